@@ -1,0 +1,1 @@
+"""Synthetic training images from a GAN."""

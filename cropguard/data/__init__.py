@@ -1,0 +1,1 @@
+"""Photos, labels, the manifest and its split, and the DataModules."""

@@ -1,0 +1,1 @@
+"""Exports, and diagnosing photos with a finished model."""

@@ -1,0 +1,1 @@
+"""Scores with intervals, audits and comparisons."""

@@ -1,0 +1,1 @@
+"""Plain networks and layers: no Lightning, no files."""

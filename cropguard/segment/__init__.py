@@ -1,0 +1,1 @@
+"""Leaf and lesion masks, and severity."""

@@ -1,0 +1,1 @@
+"""The `cropguard` command: one thin file a command."""
