@@ -1,37 +1,47 @@
 """Which photos are unreadable, which are copies of one photo, and which are other shots of one leaf."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cropguard.data.cache import photo_cache
-from cropguard.data.photo import PhotoError, Pixels, read_photo, resize
-from cropguard.progress import parallel_map
+from cropguard.data.bursts import find_bursts
+from cropguard.data.copies import find_copies
+from cropguard.data.linking import Groups
+from cropguard.data.signature import read_signatures
 
 
 @dataclass(frozen=True)
 class Survey:
-    """Photos are named by their index in the list that was surveyed."""
+    """Photos are named by their index in the list that was surveyed.
+
+    The pairs are just enough to connect each group: a thousand copies of one photo make 999 pairs.
+    """
 
     unreadable: dict[int, str]
     copies: list[tuple[int, int]]  # one photo, whatever the labels say
-    bursts: list[tuple[int, int]]  # other shots of one leaf
+    bursts: list[tuple[int, int]]  # other shots of one leaf, within a label
 
 
 def survey(paths: Sequence[Path], labels: Sequence[str], *, bursts: bool = True) -> Survey:
     """Read every photo once, and pair those that must stay on one side of a split."""
-    unreadable, copies = {}, []
-    first: dict[bytes, int] = {}
-    for index, thumbnail in enumerate(parallel_map(_thumbnail, paths, "Checking photos")):
-        if isinstance(thumbnail, str):
-            unreadable[index] = thumbnail
-        elif (original := first.setdefault(thumbnail.tobytes(), index)) != index:
-            copies.append((original, index))
-    return Survey(unreadable, copies, [])
+    signatures, unreadable = read_signatures(paths)
+    readable = [index for index in range(len(paths)) if index not in unreadable]
+    families = Groups(len(readable))
+    copies = [pair for pair in find_copies(signatures["thumbnail"]) if families.join(*pair)]
 
+    # One photo stands for each family, so that copies cannot chain one burst to the next.
+    classes = defaultdict(list)
+    for row, index in enumerate(readable):
+        if bursts and families.find(row) == row:
+            classes[labels[index]].append(row)
+    shots = [
+        (rows[first], rows[second])
+        for rows in classes.values()
+        for first, second in find_bursts(signatures[rows], [paths[readable[row]] for row in rows])
+    ]
 
-def _thumbnail(path: Path) -> Pixels | str:
-    try:
-        return photo_cache().get(path, "thumbnail-16", lambda _: resize(read_photo(path, 64), 16, 16))
-    except PhotoError as error:
-        return str(error)
+    def by_index(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        return sorted((readable[min(pair)], readable[max(pair)]) for pair in pairs)
+
+    return Survey(unreadable, by_index(copies), by_index(shots))
