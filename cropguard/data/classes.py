@@ -65,10 +65,11 @@ def is_healthy(label: str) -> bool:
 
 
 def name_key(name: str) -> str:
-    """The name without its case, spacing and punctuation. Numbers stay apart: `1.1` is not `11`."""
+    """The name without its case, spacing and punctuation. Grades stay apart: `1.1` and `11`, `R+` and `R-`."""
     text = unicodedata.normalize("NFKC", name).casefold()
     text = re.sub(r"(?<=\d)[\W_]+(?=\d)", "\0", text)
-    return "".join(c for c in text if c in "\0+" or unicodedata.category(c)[0] in "LMN") or name
+    text = re.sub(r"^-(?=\d)|-$", "\0", text)
+    return "".join(c for c in text if c in "\0+<>≤≥" or unicodedata.category(c)[0] in "LMN") or name
 
 
 def match_classes(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
-import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
 
+from cropguard.data.table import SAVE_AS, read_table, trim
 from cropguard.errors import CropGuardError, check_format
-from cropguard.files import unescape_cell, write_csv
+from cropguard.files import write_csv
 
 Split = Literal["train", "val", "test"]
 Origin = Literal["real", "synthetic"]
@@ -76,19 +77,31 @@ class Manifest:
     @classmethod
     def load(cls, path: Path) -> Self:
         folder = path.parent.resolve()
-        with path.open(newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
-            records = [
-                {name: unescape_cell(record[name]) for name in COLUMNS} for record in csv.DictReader(file)
-            ]
-        for version in {record["format"] for record in records}:
-            check_format(version, FORMAT, path)
+        remedy = "Make it again with the command that wrote it."
+        wanted = f"a manifest's columns ({', '.join(COLUMNS)})"
+        table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, errors="surrogateescape")
+        records = []
+        for line, cells in table.rows:
+            record = {name: trim(cell) for name, cell in cells.items()}
+            if record["format"]:  # before the other columns, which a later format may have changed
+                check_format(record["format"], FORMAT, path)
+            if lost := [n for n in COLUMNS if n not in record or not (record[n] or n in {"source", "mask"})]:
+                raise CropGuardError(f"{path}, line {line}, has no {lost[0]}. {remedy}")
+            # Bytes that are not UTF-8 belong only in the names of files that really have them.
+            if re.search("[\udc80-\udcff]", record["path"] + record["label"]) and not (
+                (folder / record["path"]).exists() and record["label"] in record["path"] + record["source"]
+            ):
+                raise CropGuardError(f"{path}, line {line}, is not UTF-8 text. {SAVE_AS}")
+            records.append(record)
+        if not records:
+            raise CropGuardError(f"{path} lists no photos. {remedy}")
         return cls(
             Row(
                 folder / record["path"],
                 record["label"],
                 record["group"],
-                cast(Split, record["split"]),
-                cast(Origin, record["origin"]),
+                cast(Split, record["split"].lower()),
+                cast(Origin, record["origin"].lower()),
                 folder / record["source"] if record["source"] else None,
                 folder / record["mask"] if record["mask"] else None,
             )

@@ -1,10 +1,22 @@
 """From the user's folder or CSV to a manifest."""
 
-import random
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.discover import discover, find_manifest
+from cropguard.data.entry import Entry, counted, some
+from cropguard.data.folders import LAYOUT
+from cropguard.data.groups import Grouping, group_entries
+from cropguard.data.manifest import Manifest, Row
+from cropguard.data.presets import preset_classes
+from cropguard.errors import UsageError
+
+__all__ = ["Entry", "Source"]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -13,29 +25,122 @@ class Source:
 
     Args:
         root: Class folders, train/val/test folders, a labels CSV, or an earlier stage's output.
-        val: Share of the photos to validate on.
+        val: Share of the photos to validate on, where the data has no validation set of its own.
         test: Share of the photos to test on, where the data has no test set of its own.
         split_seed: Seed of the split.
+        preset: Classes to keep: plantvillage (all), plantvillage-17 (tomato, maize and potato), or one crop,
+            such as tomato, maize or cucumber.
+        grouping: What stays on one side of the split: all (copies, known leaves or plots, and likely other
+            shots of one leaf), known (without those guesses), copies, or none (a random split, which leaks).
+        folds: Number of grouped folds. One is the test set, or the validation set if the data has a test set.
+        fold: The fold to hold out, from 0.
+        group_by: The CSV column whose values are never split, such as site. By default the first of group,
+            plot, plant and leaf.
+        hold_out: The CSV rows to test on, as COLUMN=VALUE or COLUMN=VALUE,VALUE, such as site=North.
     """
 
     root: Path = Path("data")
     val: float = 0.15
     test: float = 0.15
     split_seed: int = 0
+    preset: str | None = None
+    grouping: Grouping = "all"
+    folds: int | None = None
+    fold: int = 0
+    group_by: str | None = None
+    hold_out: str | None = None
+
+    def entries(self) -> list[Entry]:
+        """The real photos and their labels, before any is read or split. One class is enough."""
+        if path := find_manifest(self._root):
+            rows = self._stored_rows(path)
+            return [Entry(row.path, row.label, row.split, row.group) for row in rows if row.origin == "real"]
+        entries = discover(self._root, self.group_by, self.hold_out)
+        kept = preset_classes(self.preset, {entry.label for entry in entries})
+        return [entry for entry in entries if entry.label in kept]
 
     def manifest(self) -> Manifest:
-        if (self.root / MANIFEST).exists():
-            return Manifest.load(self.root / MANIFEST)
-        rng, rows = random.Random(self.split_seed), []
-        for path in sorted(self.root.resolve().rglob("*.[jJ][pP][gG]")):
-            draw, given = rng.random(), path.parent.parent.name
-            is_test = given == "test" or (given != "train" and draw > 1 - self.test)
-            rows.append(
-                Row(
-                    path,
-                    path.parent.name,
-                    str(path),
-                    "test" if is_test else "val" if draw < self.val else "train",
-                )
+        """Every usable photo, with its group and split. What is left out is logged."""
+        self._check_options()
+        path = find_manifest(self._root)
+        manifest = Manifest(self._kept_split(path) if path else self._new_split())
+        trained = {row.label for row in manifest.select("train")}
+        if len(trained) < 2:
+            raise UsageError(
+                f"Training needs two classes or more, and {self.root} leaves {some(trained) or 'none'} to train "
+                "on. Add training photos that are not of the same leaves, plants or plots as the test photos."
             )
-        return Manifest(rows)
+        if untrained := set(manifest.classes) - trained:
+            log.warning(
+                "These classes have no training photos, so cannot be learnt: %s.", some(sorted(untrained))
+            )
+        sizes = Counter(row.split for row in manifest)
+        log.info(
+            "%s of %d classes in %s: %d train, %d validation, %d test.",
+            counted(len(manifest), "photo"),
+            len(manifest.classes),
+            counted(len({row.group for row in manifest}), "group"),
+            *(sizes[split] for split in ("train", "val", "test")),
+        )
+        return manifest
+
+    @property
+    def _root(self) -> Path:
+        return Path(self.root).expanduser()
+
+    def _check_options(self) -> None:
+        if self.folds is not None and self.folds < 2:
+            raise UsageError("--data.folds must be 2 or more.")
+        if not 0 <= self.fold < (self.folds or 1):
+            raise UsageError("--data.fold counts from 0, and must be below --data.folds.")
+        test = 1 / self.folds if self.folds else self.test
+        if not (self.val >= 0 and test >= 0 and self.val + test < 1):
+            raise UsageError(
+                f"--data.val ({self.val:g}) and --data.test ({test:g}) are shares, such as 0.15. "
+                "Neither may be negative, and together they must be below 1."
+            )
+
+    def _new_split(self) -> list[Row]:
+        # Imported here, so that `--help` and a stored manifest do not wait for them.
+        from cropguard.data.similar import survey
+        from cropguard.data.split import split_groups
+
+        entries = self.entries()
+        if len(labels := {entry.label for entry in entries}) < 2:
+            raise UsageError(
+                f"{self.root} has only one class, {some(labels)}, and training needs two. {LAYOUT}"
+            )
+        paths = [entry.path for entry in entries]
+        found = survey(paths, [entry.label for entry in entries], bursts=self.grouping == "all")
+        self._report_unreadable([found.unreadable[index] for index in sorted(found.unreadable)], entries)
+        groups = group_entries(entries, found, self.grouping)
+        return split_groups(
+            groups, val=self.val, test=self.test, seed=self.split_seed, folds=self.folds, fold=self.fold
+        )
+
+    def _stored_rows(self, path: Path) -> list[Row]:
+        manifest = Manifest.load(path)
+        kept = preset_classes(self.preset, manifest.classes)
+        return [row for row in manifest if row.label in kept]
+
+    def _kept_split(self, path: Path) -> Iterable[Row]:
+        if self.folds or self.hold_out or self.group_by:
+            raise UsageError(
+                f"{path} already has its split. Use --data.folds, --data.hold_out and --data.group_by "
+                "on the original photos."
+            )
+        rows = self._stored_rows(path)
+        missing = {row.path: f"{row.path}: no such file." for row in rows if not row.path.is_file()}
+        real = [row for row in rows if row.origin == "real"]
+        if real and all(row.path in missing for row in real):
+            raise UsageError(f"The photos that {path} lists are gone, such as {real[0].path}. Put them back.")
+        self._report_unreadable(list(missing.values()), rows)
+        return [row for row in rows if row.path not in missing]
+
+    def _report_unreadable(self, messages: list[str], listed: Collection[object]) -> None:
+        if len(messages) == len(listed):
+            raise UsageError(f"None of the photos in {self.root} can be read. For example, {messages[0]}")
+        if messages:
+            log.warning(
+                "Left out %s:\n  %s", counted(len(messages), "unreadable file"), "\n  ".join(messages)
+            )
