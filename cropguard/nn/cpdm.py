@@ -1,0 +1,62 @@
+"""CPDM: the ProGAN discriminator made into a classifier (Deng, Feng, Niu and Kang 2024).
+
+The paper's layer table is lost. These widths are ours, chosen to meet its 8.2 M parameters.
+"""
+
+from itertools import pairwise
+
+from torch import Tensor, nn
+
+from cropguard.nn.cbam import CBAM
+from cropguard.nn.equalised import EqualisedConv2d
+from cropguard.nn.minibatch_std import MinibatchStd
+from cropguard.nn.pixel_norm import PixelNorm
+from cropguard.nn.winograd import WinogradConv2d
+
+WIDTHS = (16, 32, 64, 128, 256, 512, 512)
+SLOPE = 0.2
+
+
+def _halve() -> nn.Module:
+    return nn.MaxPool2d(2, ceil_mode=True)  # rounding up lets a small photo through all six pools
+
+
+def _widen(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        EqualisedConv2d(inputs=inputs, outputs=outputs, kernel=1), nn.LeakyReLU(SLOPE, inplace=True)
+    )
+
+
+def _block(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        _widen(inputs, outputs), PixelNorm(), WinogradConv2d(inputs=outputs, outputs=outputs), PixelNorm()
+    )
+
+
+class CPDM(nn.Module):
+    """Normalised images to 512 features.
+
+    Args:
+        fade: The weight of the stem's convolved branch, alpha in the paper's equation 3.
+    """
+
+    def __init__(self, *, fade: float = 0.2) -> None:
+        super().__init__()
+        first, stem, *_, last = WIDTHS
+        self.fade = fade
+        self.convolved = nn.Sequential(_widen(3, first), _block(first, stem), _halve())
+        self.pooled = nn.Sequential(_halve(), _widen(3, stem))
+        self.norm = nn.BatchNorm2d(stem)
+        self.stages = nn.Sequential(
+            *(
+                nn.Sequential(CBAM(channels=inputs), _block(inputs, outputs), _halve())
+                for inputs, outputs in pairwise(WIDTHS[1:])
+            )
+        )
+        self.head = nn.Sequential(
+            MinibatchStd(), nn.Conv2d(last + 1, last, 3, padding=1), nn.LeakyReLU(SLOPE, inplace=True)
+        )
+
+    def forward(self, images: Tensor) -> Tensor:
+        faded = self.pooled(images).lerp(self.convolved(images), self.fade)
+        return self.head(self.stages(self.norm(faded))).mean((2, 3))
