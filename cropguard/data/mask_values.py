@@ -26,15 +26,31 @@ def mask_labels(image: Image.Image) -> tuple[NDArray[np.uint8], bool]:
         return _from_grey(colours[..., 0])
     if not colours[..., 1:].any() and colours.max() <= LESION:  # labels in the red channel alone
         return _from_grey(colours[..., 0])
-    if image.mode == "P" and _has_voc_palette(image) and np.asarray(image).max() <= LESION:
-        indices = np.array(image)
-        if (indices == LESION).any():  # label numbers, whose colours mean nothing
-            return indices, True
+    if image.mode == "P" and _holds_label_numbers(image):
+        return np.array(image), True
     return _from_colours(colours)
 
 
-def _has_voc_palette(image: Image.Image) -> bool:
-    return (image.getpalette() or [])[:9] == [0, 0, 0, 128, 0, 0, 0, 128, 0]
+def _holds_label_numbers(image: Image.Image) -> bool:
+    """Whether palette entries 0, 1 and 2 are the labels. An image editor orders its palette as it likes."""
+    palette = np.array(image.getpalette() or [], dtype=np.int16).reshape(-1, 3)[:3]
+    if np.asarray(image).max() != LESION or len(palette) < 3:
+        return False
+    is_pascal_voc = palette.tolist() == [[0, 0, 0], [128, 0, 0], [0, 128, 0]]  # as labelme saves it
+    names_its_parts = _is_green(palette).any() and (_is_black(palette) | _is_white(palette)).any()
+    return is_pascal_voc or not (names_its_parts or _is_black(palette[1:]).any())
+
+
+def _is_black(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return np.asarray(colours.max(axis=-1) < 48)
+
+
+def _is_white(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return np.asarray(colours.min(axis=-1) > 208)
+
+
+def _is_green(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return np.asarray(colours[..., 1].astype(np.int16) - 24 > np.maximum(colours[..., 0], colours[..., 2]))
 
 
 def _from_grey(grey: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bool]:
@@ -45,9 +61,9 @@ def _from_grey(grey: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bool]:
     middle = levels[(levels > 0) & (levels < 255)]
     if len(middle) == 1 and (counts[255] or middle[0] in {127, 128}):  # black, grey, white
         return ((grey > 0).astype(np.uint8) + (grey == 255)), True
-    if counts[:32].sum() + counts[224:].sum() >= (1 - _EDGE_SHARE) * grey.size and levels[-1] >= 128:
-        if len(middle) > 8 or not len(middle):
-            return (grey >= 128).astype(np.uint8) * LESION, False
+    is_two_tone = counts[:32].sum() + counts[224:].sum() >= (1 - _EDGE_SHARE) * grey.size
+    if is_two_tone and levels[-1] >= 128 and not 0 < len(middle) <= 2:
+        return (grey >= 128).astype(np.uint8) * LESION, False
     shown = ", ".join(map(str, levels[:8])) + ", ..." * (len(levels) > 8)
     raise CropGuardError(f"the mask holds the values {shown}. {_REMEDY}")
 
@@ -58,11 +74,10 @@ def _from_colours(colours: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bool]:
     pixels = colours.shape[0] * colours.shape[1]
     if sum(sorted(count for count, _ in found)[-8:]) < (1 - _EDGE_SHARE) * pixels:
         raise CropGuardError(f"this looks like a photo, not like a mask. {_REMEDY}")
-    red, green, blue = np.moveaxis(colours.astype(np.int16), -1, 0)
-    black = colours.max(axis=-1) < 48
-    background = black if black.any() else colours.min(axis=-1) > 208
-    leaf = (green > np.maximum(red, blue) + 24) & ~background
+    black = _is_black(colours)
+    background = black if black.any() else _is_white(colours)
+    leaf = _is_green(colours) & ~background
     lesion = ~background & ~leaf
-    if not leaf.any() and len(found) > 2 and len(found) <= 8:
+    if not leaf.any() and 2 < len(found) <= 8:
         raise CropGuardError(f"the mask has several colours, and none is green for the leaf. {_REMEDY}")
     return (leaf * LEAF + lesion * LESION).astype(np.uint8), bool(leaf.any())

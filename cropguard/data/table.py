@@ -66,7 +66,7 @@ def read_table(
 def _rows(
     path: Path, lines: io.StringIO, separator: str, keys: list[str], header_line: int
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = header_line + 1
     try:
         for cells in reader:
@@ -75,12 +75,12 @@ def _rows(
                     f"{path}, line {line}, has more cells than the header. "
                     f"Put double quotes around a value that contains {separator!r}."
                 )
-            if any(cell.count(separator) >= len(keys) - 1 > 0 and "\n" in cell for cell in cells):
-                raise csv.Error  # the cell has swallowed whole rows
             is_header_again = all(column_key(cell) == key for cell, key in zip(cells, keys, strict=False))
             if any(map(trim, cells)) and not is_header_again:
                 cells += [""] * (len(keys) - len(cells))
                 yield line, {key: unescape_cell(cell) for key, cell in zip(keys, cells, strict=False) if key}
             line = header_line + reader.line_num + 1
     except csv.Error:
-        raise UsageError(f"{path}, line {line}, opens a double quote and does not close it.") from None
+        raise UsageError(
+            f"{path}, line {line}, opens a double quote that does not close at the cell's end."
+        ) from None
