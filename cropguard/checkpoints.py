@@ -1,0 +1,36 @@
+"""Reading a checkpoint as data. It holds tensors and plain values, and nothing that it names is run."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cropguard.errors import CropGuardError, UsageError, check_format
+
+FORMAT = 1
+KEY = "cropguard"
+
+
+def read_checkpoint(path: Path, kind: str) -> dict[str, Any]:
+    """A Lightning checkpoint whose `KEY` entry has `format`, `kind`, and the `spec` that rebuilds it."""
+    if not path.is_file():
+        raise UsageError(f"There is no checkpoint at {path}.")
+    try:
+        checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        header = checkpoint[KEY]
+        found_format, found_kind = header["format"], header["kind"]
+    except Exception as error:  # torch raises many types for a damaged or foreign file
+        raise CropGuardError(
+            f"{path} is damaged, or is not a CropGuard checkpoint of tensors and plain values."
+        ) from error
+    check_format(found_format, FORMAT, path)
+    if found_kind != kind:
+        raise UsageError(f"{path} holds a {found_kind}, and a {kind} is needed here.")
+    return checkpoint
+
+
+def weights_under(checkpoint: dict[str, Any], attribute: str) -> dict[str, torch.Tensor]:
+    """The state of one attribute of the LightningModule."""
+    prefix = f"{attribute}."
+    state = checkpoint["state_dict"]
+    return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}

@@ -1,0 +1,107 @@
+"""Labelled photos for a classifier."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import LightningDataModule
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from cropguard.data.cache import square_photo
+from cropguard.data.loading import Draw, ordered_loader, train_loader
+from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.source import Source
+from cropguard.data.transforms import Augmenter, Step
+from cropguard.errors import UsageError
+from cropguard.runs import Run
+
+log = logging.getLogger(__name__)
+
+IGNORED = -1  # the label of a repeat that only evens out the processes' shares
+
+
+@dataclass(frozen=True)
+class PhotoOptions(Source):
+    """The photos, their split, and how they reach the network.
+
+    Args:
+        image_size: Side in pixels of the square that each photo is squeezed into.
+        batch_size: Photos in a step, on each device.
+        augment: Random changes to training photos.
+        balance: Draw every class equally often.
+        workers: Loader processes for each device. By default none on a CPU, and up to 12 for a GPU.
+    """
+
+    image_size: int = 224
+    batch_size: int = 32
+    augment: list[Step] = field(default_factory=lambda: ["crop", "turn", "brightness", "contrast"])
+    balance: bool = False
+    workers: int | None = None
+
+
+class PhotoDataModule(LightningDataModule):
+    """Batches of uint8 images [N, S, S, 3] and class indices."""
+
+    trainer: Any
+
+    def __init__(
+        self, options: PhotoOptions, manifest: Manifest, classes: Sequence[str], seed: int = 0
+    ) -> None:
+        super().__init__()
+        if min(options.image_size, options.batch_size) < 1 or (options.workers or 0) < 0:
+            raise UsageError("--data.image_size, --data.batch_size and --data.workers must be positive.")
+        self.options, self.manifest, self.seed = options, manifest, seed
+        self.class_index = {name: index for index, name in enumerate(classes)}
+
+    @classmethod
+    def for_run(cls, options: PhotoOptions, run: Run, seed: int) -> "PhotoDataModule":
+        """The split is made once, and kept in the run's folder."""
+        manifest = Manifest.load(run.write_once(MANIFEST, lambda path: options.manifest().save(path)))
+        counts = Counter(row.split for row in manifest)
+        sizes = (len(manifest.classes), counts["train"], counts["val"], counts["test"])
+        log.info("%d classes; %d training, %d validation and %d test photos.", *sizes)
+        return cls(options, manifest, manifest.classes, seed)
+
+    def model_arguments(self) -> dict[str, Any]:
+        return {"classes": list(self.class_index), "image_size": self.options.image_size}
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        rows, options = self.manifest.select("train"), self.options
+        counts = Counter(row.label for row in rows)
+        return train_loader(
+            partial(_load, rows, self.class_index, Augmenter(options.augment, options.image_size)),
+            len(rows),
+            self.trainer,
+            batch_size=options.batch_size,
+            seed=self.seed,
+            workers=options.workers,
+            weights=[1 / counts[row.label] for row in rows] if options.balance else None,
+        )
+
+    def val_dataloader(self) -> DataLoader[Any] | list[Any]:
+        rows = self.manifest.select("val")
+        return self.plain_loader(rows) if rows else []
+
+    def plain_loader(self, rows: Sequence[Row]) -> DataLoader[Any]:
+        """This process's share of the rows, in order and unaugmented."""
+        return ordered_loader(
+            partial(_load, rows, self.class_index, Augmenter((), self.options.image_size)),
+            len(rows),
+            self.trainer,
+            batch_size=self.options.batch_size,
+            workers=self.options.workers,
+        )
+
+
+def _load(
+    rows: Sequence[Row], class_index: dict[str, int], view: Augmenter, draw: Draw
+) -> tuple[Tensor, int]:
+    row = rows[draw.item]
+    pixels = view(square_photo(row.path, view.source_side), draw.seed)
+    return torch.from_numpy(np.ascontiguousarray(pixels)), class_index[row.label] if draw.counts else IGNORED

@@ -1,0 +1,78 @@
+"""The one graph from pixels to probabilities, behind training, `test`, `predict` and every export."""
+
+import os
+from typing import Any, Self
+
+import torch
+import torch.nn.functional as F
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
+
+from cropguard.errors import UsageError
+from cropguard.nn.backbones import create_backbone, is_built_in
+
+
+class InferenceGraph(nn.Module):
+    """uint8 RGB [N, 3, H, W] of any size to probabilities [N, classes]."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, backbone: nn.Module, *, classes: int, image_size: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.image_size = image_size
+        self.backbone = backbone
+        trained_with = getattr(backbone, "pretrained_cfg", {})
+        for name, default in (("mean", IMAGENET_DEFAULT_MEAN), ("std", IMAGENET_DEFAULT_STD)):
+            self.register_buffer(name, 255 * torch.tensor(trained_with.get(name, default)).view(1, 3, 1, 1))
+        self.dropout = nn.Dropout(dropout)
+        self.head = nn.Linear(self._feature_count(), classes)
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any], *, pretrained: bool = False, dropout: float = 0.0) -> Self:
+        backbone = create_backbone(spec["backbone"], pretrained, spec["image_size"], spec["backbone_args"])
+        return cls(backbone, classes=len(spec["classes"]), image_size=spec["image_size"], dropout=dropout)
+
+    @classmethod
+    def restore(cls, spec: dict[str, Any], weights: dict[str, Tensor]) -> Self:
+        """From a stored model, which may name the user's own code only with the user's consent."""
+        name = spec["backbone"]
+        if not is_built_in(name) and name not in os.environ.get("CROPGUARD_TRUST", "").split(","):
+            raise UsageError(
+                f"This model asks CropGuard to import and run {name}. "
+                f"If you trust it, set the environment variable CROPGUARD_TRUST={name}."
+            )
+        graph = cls.from_spec(spec)
+        graph.load_state_dict(weights)
+        return graph.eval()
+
+    def forward(self, photos: Tensor) -> Tensor:
+        return self.probabilities(self.resize(photos))
+
+    def resize(self, photos: Tensor) -> Tensor:
+        """Squeezes the whole photo into a square: a crop could lose a lesion at a long leaf's tip."""
+        size = [self.image_size, self.image_size]
+        return F.interpolate(photos.float(), size=size, mode="bilinear", antialias=True)
+
+    def features(self, images: Tensor) -> Tensor:
+        features: Tensor = self.backbone((images - self.mean) / self.std)
+        return features
+
+    def logits(self, images: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.dropout(self.features(images)))
+        return logits
+
+    def probabilities(self, images: Tensor) -> Tensor:
+        return self.logits(images).float().softmax(dim=1)
+
+    @torch.no_grad()
+    def _feature_count(self) -> int:
+        self.backbone.eval()
+        try:
+            shape = self.features(torch.zeros(1, 3, self.image_size, self.image_size)).shape
+        except (RuntimeError, AssertionError) as error:
+            raise UsageError(f"The backbone cannot take {self.image_size} px images: {error}") from error
+        self.backbone.train()
+        if len(shape) != 2:
+            raise UsageError(f"A backbone must give one vector for each image, not {list(shape)}.")
+        return shape[1]

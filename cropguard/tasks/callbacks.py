@@ -1,0 +1,115 @@
+"""Callbacks that every training gets."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import Callback, LightningModule, Trainer
+
+from cropguard.errors import CropGuardError
+from cropguard.files import write_csv
+from cropguard.progress import track
+
+log = logging.getLogger(__name__)
+
+BEST = "best.ckpt"
+LAST = "last.ckpt"
+
+
+class SeedEachEpoch(Callback):
+    """An epoch draws the same random numbers whether or not the run was resumed just before it."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def on_train_epoch_start(self, trainer: Trainer, task: LightningModule) -> None:
+        entropy = np.random.SeedSequence([self.seed, trainer.current_epoch, trainer.global_rank])
+        torch.manual_seed(int(entropy.generate_state(1)[0]))
+
+
+class SaveEachEpoch(Callback):
+    """Writes last.ckpt, best.ckpt and metrics.csv, and stops training before a NaN can reach them.
+
+    Lightning's ModelCheckpoint forgets its best score when a run's folder moves, and its CSVLogger erases
+    the earlier epochs on resuming. Here the history travels inside the checkpoint.
+    """
+
+    def __init__(self, folder: Path, monitor: str | None) -> None:
+        self.folder = folder
+        self.monitor = monitor
+        self.history: list[dict[str, float]] = []
+        self._started = 0.0
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"history": self.history}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.history = state_dict["history"]
+
+    def on_train_start(self, trainer: Trainer, task: LightningModule) -> None:
+        self._write_history(trainer)
+
+    def on_train_epoch_start(self, trainer: Trainer, task: LightningModule) -> None:
+        self._started = time.perf_counter()
+
+    def on_train_batch_end(self, trainer: Trainer, task: LightningModule, outputs: Any, *_: Any) -> None:
+        loss = outputs.get("loss") if isinstance(outputs, Mapping) else outputs
+        # Reading the loss makes a GPU wait, so there the check at the epoch's end has to do.
+        if loss is not None and loss.is_cpu and trainer.world_size == 1 and not loss.isfinite():
+            self._stop(trainer)
+
+    def on_train_epoch_end(self, trainer: Trainer, task: LightningModule) -> None:
+        scores = {name: float(value) for name, value in trainer.callback_metrics.items()}
+        weights = (tensor for tensor in task.state_dict().values() if tensor.is_floating_point())
+        is_finite = all(map(math.isfinite, scores.values())) and all(w.isfinite().all() for w in weights)
+        if not trainer.strategy.reduce_boolean_decision(is_finite):
+            self._stop(trainer)
+        has_best = trainer.strategy.broadcast((self.folder / BEST).exists())
+        is_best = self._is_best(scores) or not has_best
+        epoch, seconds = trainer.current_epoch + 1, time.perf_counter() - self._started
+        self.history.append({"epoch": epoch, **scores, "seconds": round(seconds, 3)})
+        if self.monitor and trainer.strategy.broadcast(is_best):
+            trainer.save_checkpoint(self.folder / BEST, weights_only=False)
+        trainer.save_checkpoint(self.folder / LAST, weights_only=False)
+        self._write_history(trainer)
+        shown = "  ".join(f"{name} {value:.3f}" for name, value in scores.items())
+        log.info("Epoch %d: %s  (%.1f s)", epoch, shown, seconds)
+
+    def _is_best(self, scores: Mapping[str, float]) -> bool:
+        earlier = [row[self.monitor] for row in self.history if self.monitor in row]
+        return not earlier or scores.get(self.monitor or "", math.inf) < min(earlier)
+
+    def _write_history(self, trainer: Trainer) -> None:
+        if trainer.is_global_zero and self.history:
+            columns = list(dict.fromkeys(name for row in self.history for name in row))
+            write_csv(self.folder / "metrics.csv", columns, self.history)
+
+    def _stop(self, trainer: Trainer) -> None:
+        kept = f" The last good checkpoint is {self.folder / LAST}." if (self.folder / LAST).exists() else ""
+        raise CropGuardError(
+            f"The loss became NaN or infinite in epoch {trainer.current_epoch + 1}, so training stopped."
+            f"{kept} Try a lower learning rate."
+        )
+
+
+class ReportProgress(Callback):
+    """One bar for the whole training, so that its time estimate is the one that users want."""
+
+    def on_train_start(self, trainer: Trainer, task: LightningModule) -> None:
+        epochs_left = (trainer.max_epochs or 0) - trainer.current_epoch
+        steps = int(epochs_left * trainer.num_training_batches) if epochs_left > 0 else 0
+        self._steps: Iterator[int] = iter(track(range(steps), "Training", steps))
+        next(self._steps, None)
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        next(self._steps, None)
+
+    def teardown(self, *_: Any, **__: Any) -> None:
+        self._steps = iter(())  # closes the bar if training stopped early
+
+    on_exception = teardown

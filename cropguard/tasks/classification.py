@@ -1,0 +1,150 @@
+"""Training a classifier of whole photos."""
+
+import random
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
+from torch import Tensor
+from torchmetrics import MeanMetric, MetricCollection
+from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
+
+from cropguard.data.datamodule import IGNORED, PhotoDataModule
+from cropguard.errors import UsageError
+from cropguard.nn.inference import InferenceGraph
+from cropguard.nn.probe import fit_head
+from cropguard.nn.speed import tune
+from cropguard.progress import track
+from cropguard.tasks.base import Task
+from cropguard.tasks.optimizers import OptimizerName, ScheduleName, scheduled_optimizer
+
+HEAD_PHOTOS_PER_CLASS = 200  # more would only delay fine-tuning
+
+
+class Classifier(Task):
+    kind = "classifier"
+    monitor = "val_loss"
+
+    def __init__(
+        self,
+        *,
+        classes: list[str],
+        image_size: int,
+        backbone: str = "mobilenetv3_large_100.ra_in1k",
+        backbone_args: dict[str, Any] | None = None,
+        pretrained: bool = True,
+        frozen: bool = False,
+        head_first: bool = True,
+        optimizer: OptimizerName = "adamw",
+        learning_rate: float = 1e-3,
+        weight_decay: float = 0.05,
+        schedule: ScheduleName = "cosine",
+        warmup: float = 0.1,
+        label_smoothing: float = 0.1,
+        dropout: float = 0.2,
+    ) -> None:
+        """The classifier and how it learns.
+
+        Args:
+            backbone: A timm name, torchvision/NAME, a paper's network such as cpdm, or a class path.
+            backbone_args: Keyword arguments for the backbone.
+            pretrained: Start from the backbone's published weights.
+            frozen: Train the head only.
+            head_first: Fit the head on a pretrained backbone's features before the first epoch.
+            optimizer: sgd has momentum 0.9.
+            learning_rate: The peak rate.
+            weight_decay: Not applied to biases and norms.
+            schedule: How the rate falls.
+            warmup: Share of the steps over which the rate rises.
+            label_smoothing: Of the training loss.
+            dropout: Before the head.
+        """
+        super().__init__(
+            {
+                "classes": classes,
+                "image_size": image_size,
+                "backbone": backbone,
+                "backbone_args": backbone_args,
+            }
+        )
+        if min(learning_rate, weight_decay) < 0 or not all(
+            0 <= x <= 1 for x in (warmup, label_smoothing, dropout)
+        ):
+            raise UsageError(
+                "Rates cannot be negative, and warmup, label_smoothing and dropout run from 0 to 1."
+            )
+        self.graph = tune(InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout))
+        self.graph.backbone.requires_grad_(not frozen)
+        self.frozen = frozen
+        self.head_first = head_first and pretrained
+        self.label_smoothing = label_smoothing
+        self.optimization: dict[str, Any] = {
+            "optimizer": optimizer,
+            "learning_rate": learning_rate,
+            "weight_decay": weight_decay,
+            "schedule": schedule,
+            "warmup": warmup,
+        }
+        self.val_loss = MeanMetric(nan_strategy="disable")
+        self.val_scores = MetricCollection(
+            {
+                "val_accuracy": MulticlassAccuracy(len(classes), average="micro", ignore_index=IGNORED),
+                "val_macro_f1": MulticlassF1Score(len(classes), average="macro", ignore_index=IGNORED),
+            }
+        )
+
+    def on_fit_start(self) -> None:
+        if self.head_first and not self.trainer.ckpt_path:
+            self._fit_head(self.trainer.datamodule)  # type: ignore[attr-defined]
+
+    def on_train_epoch_start(self) -> None:
+        self.graph.backbone.train(not self.frozen)
+
+    def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
+        images, labels = batch
+        logits = self.graph.logits(_channels_first(images))
+        loss = F.cross_entropy(logits, labels, label_smoothing=self.label_smoothing)
+        self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(labels))
+        return loss
+
+    def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
+        images, labels = batch
+        logits = self.graph.logits(_channels_first(images)).float()
+        losses = F.cross_entropy(logits, labels, ignore_index=IGNORED, reduction="none")
+        self.val_loss.update(losses, weight=(labels != IGNORED).float())
+        self.val_scores.update(logits.argmax(dim=1), labels)
+        self.log("val_loss", self.val_loss)
+        self.log_dict(self.val_scores)
+
+    def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
+        return scheduled_optimizer(
+            self.parameters(),
+            steps=self.trainer.estimated_stepping_batches,
+            may_fuse=not self.trainer.gradient_clip_val,  # Lightning cannot clip for a fused optimiser
+            **self.optimization,
+        )
+
+    def _fit_head(self, data: PhotoDataModule) -> None:
+        rows = data.manifest.select("train")
+        limit = HEAD_PHOTOS_PER_CLASS * len(data.class_index)
+        if self.trainer.max_epochs != 0 and len(rows) > limit:
+            rows = random.Random(data.seed).sample(rows, limit)
+        loader = data.plain_loader(rows)
+        feature_batches, label_batches = [], []
+        self.graph.eval()
+        with torch.no_grad(), self.trainer.precision_plugin.forward_context():
+            for images, batch_labels in track(loader, "Fitting the head", len(loader)):
+                feature_batches.append(self.graph.features(_channels_first(images.to(self.device))).float())
+                label_batches.append(batch_labels.to(self.device))
+        self.graph.train()
+        gather = self.trainer.strategy.all_gather
+        features = gather(torch.cat(feature_batches)).flatten(end_dim=-2)
+        labels = gather(torch.cat(label_batches)).flatten()
+        counted = labels != IGNORED
+        fit_head(self.graph.head, features[counted], labels[counted], label_smoothing=self.label_smoothing)
+
+
+def _channels_first(images: Tensor) -> Tensor:
+    """[N, S, S, 3] seen as [N, 3, S, S]: already channels-last in memory, with no copy."""
+    return images.permute(0, 3, 1, 2)

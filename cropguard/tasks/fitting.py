@@ -1,0 +1,44 @@
+"""Training a recipe into a run folder."""
+
+from pathlib import Path
+
+import torch
+import yaml
+
+from cropguard.checkpoints import KEY, read_checkpoint
+from cropguard.errors import UsageError
+from cropguard.files import write_text
+from cropguard.runs import open_run
+from cropguard.tasks.recipe import Recipe, task_classes
+from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
+
+
+def fit(
+    recipe: Recipe, output: Path | None = None, resume: bool = False, ckpt_path: Path | None = None
+) -> Path:
+    """Returns the run's folder, with config.yaml, manifest.csv, metrics.csv, best.ckpt and last.ckpt."""
+    model_class, _, data_class = task_classes(recipe.settings["task"])
+    with open_run(model_class.kind, output, run_identity(recipe), resume) as run:
+        if run.finished:
+            return run.folder
+        data = data_class.for_run(recipe.data, run, recipe.seed)
+        run.write_once("config.yaml", lambda path: write_text(path, _as_yaml(recipe)))
+        torch.manual_seed(recipe.seed)
+        task = model_class(**data.model_arguments(), **recipe.model)
+        if ckpt_path and read_checkpoint(ckpt_path, task.kind)[KEY]["spec"] != task.spec:
+            raise UsageError(
+                f"{ckpt_path} was trained with another network, image size or set of classes. "
+                "Give --config the config.yaml of its run."
+            )
+        train(task, data, run.folder, recipe.trainer, seed=recipe.seed, ckpt_path=ckpt_path)
+        return run.folder
+
+
+def run_identity(recipe: Recipe) -> dict[str, object]:
+    """The settings that a resumed run must repeat. It may move to other hardware."""
+    trainer = {key: value for key, value in recipe.settings["trainer"].items() if key not in HARDWARE_OPTIONS}
+    return {**recipe.settings, "trainer": trainer}
+
+
+def _as_yaml(recipe: Recipe) -> str:
+    return yaml.safe_dump(recipe.settings, sort_keys=False, allow_unicode=True)
