@@ -17,18 +17,22 @@ Piles = list[dict[Makeup, list[str]]]  # for each part, its groups by their make
 
 _CANDIDATES = 32  # makeups of each part that one step looks at, which bounds its cost
 _ROUNDS = 8
+_RUNS = 12  # a class is cut into at least this many, so that each part sees several
+_LONGEST_RUN = 24  # groups
 
 
 def deal(
     labels: Mapping[str, Sequence[str]],
     shares: Sequence[float],
     seed: int,
+    places: Mapping[str, float] | None = None,
     home: int | None = None,
     stay_home: Collection[str] = (),
 ) -> dict[str, int]:
     """The part, an index into `shares`, of each group. `labels` has the label of each photo in a group.
 
     Part `home` gets some of every class, and as far as the groups allow, all of the classes `stay_home`.
+    With `places`, where each group lies in shooting order, neighbours are dealt together.
     """
     totals = Counter(label for photos in labels.values() for label in photos)
     number = {label: index for index, label in enumerate(sorted(totals))}
@@ -38,11 +42,11 @@ def deal(
     tally = _Tally(target, home)
 
     strata: dict[int, list[tuple[str, Makeup]]] = defaultdict(list)  # one for each class; -1 for mixed groups
-    for name in sorted(labels, key=lambda name: hashlib.sha256(ascii((seed, name)).encode()).digest()):
+    for name in sorted(labels, key=lambda name: (places[name] if places else 0, name)):
         photos = labels[name]
         makeup = tuple((number[label], photos.count(label)) for label in sorted(set(photos)))
         strata[makeup[0][0] if len(makeup) == 1 else -1].append((name, makeup))
-    dealt = [_first_deal(strata[key], shares, tally) for key in sorted(strata)]
+    dealt = [_first_deal(_shuffled(strata[key], seed, bool(places)), shares, tally) for key in sorted(strata)]
     for _ in range(_ROUNDS):
         if not sum(_improve(piles, tally) for piles in dealt):
             break
@@ -79,6 +83,14 @@ class _Tally:
         emptied = (count + change == 0).astype(float) - (count == 0)
         cost: NDArray[np.float64] = squares.sum(-1) + (emptied * self.if_empty[part, columns]).sum(-1)
         return cost
+
+
+def _shuffled(groups: list[tuple[str, Makeup]], seed: int, in_runs: bool) -> list[tuple[str, Makeup]]:
+    length = min(max(len(groups) // _RUNS, 1), _LONGEST_RUN) if in_runs else 1
+    starts = range(-(seed % length), len(groups), length)
+    runs = [groups[max(start, 0) : start + length] for start in starts]
+    runs.sort(key=lambda run: hashlib.sha256(ascii((seed, run[0][0])).encode()).digest())
+    return [group for run in runs for group in run]
 
 
 def _first_deal(groups: list[tuple[str, Makeup]], shares: Sequence[float], tally: _Tally) -> Piles:

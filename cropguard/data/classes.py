@@ -65,7 +65,7 @@ def is_healthy(label: str) -> bool:
 
 
 def name_key(name: str) -> str:
-    """The name without its case, spacing and punctuation. Grades stay apart: `1.1` and `11`, `R+` and `R-`."""
+    """The name without case, spacing or punctuation. Grades stay apart: `1.1` and `11`, `R+` and `R-`."""
     text = unicodedata.normalize("NFKC", name).casefold()
     text = re.sub(r"(?<=\d)[\W_]+(?=\d)", "\0", text)
     text = re.sub(r"^-(?=\d)|-$", "\0", text)

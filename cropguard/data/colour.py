@@ -33,7 +33,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    """None for sRGB itself, and for a profile that is damaged or of another mode, which viewers ignore too."""
+    """None for sRGB itself, and for a profile that is damaged or of another mode: viewers ignore those."""
     from PIL import ImageCms
 
     try:

@@ -3,22 +3,26 @@
 import logging
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from cropguard.data.classes import name_key
-from cropguard.data.entry import Entry, some, split_named
-from cropguard.data.find import is_junk, subfolders
+from cropguard.data.entry import Entry, counted, some, split_named
+from cropguard.data.find import find_photos, is_junk, subfolders
 from cropguard.data.folders import folder_entries
 from cropguard.data.labels_csv import csv_entries, read_labels
 from cropguard.data.leaf_map import with_leaves
-from cropguard.data.manifest import MANIFEST, Split
-from cropguard.data.table import SAVE_AS, NoHeaderError, Table, read_table, trim
+from cropguard.data.manifest import MANIFEST, Row, Split
+from cropguard.data.table import SAVE_AS, OtherTableError, Table, read_table, trim
 from cropguard.errors import UsageError
 from cropguard.runs import RECORD
 
 log = logging.getLogger(__name__)
+
+Labelled = TypeVar("Labelled", Entry, Row)
 
 _TABLES = {".csv", ".tsv"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
@@ -31,9 +35,9 @@ def find_manifest(root: Path) -> Path | None:
     if path.is_file() and path.suffix.lower() in _TABLES:
         if path.name == MANIFEST and path.with_name(RECORD).exists():
             return path
-        with suppress(NoHeaderError):
+        with suppress(UsageError):  # the reader of labels names the fault again
             read_table(
-                path, lambda keys: len(keys & {"origin", "source", "mask", "format"}) > 2, "", "replace"
+                path, lambda keys: len(keys & {"origin", "source", "mask", "format"}) > 2, "", raw_names=True
             )
             return path
     return None
@@ -54,12 +58,16 @@ def discover(root: Path, group_by: str | None = None, hold_out: str | None = Non
         entries = [
             entry for table, split in tables for entry in csv_entries(table, split, group_by, hold_out)
         ]
+        if root.is_dir() and (unlisted := set(find_photos(root)) - {entry.path for entry in entries}):
+            log.warning(
+                "Left out %s with no label, such as %s.", counted(len(unlisted), "photo"), min(unlisted)
+            )
     else:
         entries = _from_folders(root, refused)
         if group_by or hold_out:
             raise UsageError(f"--data.group_by and --data.hold_out need a labels CSV, and {root} has none.")
     entries.sort(key=lambda entry: unicodedata.normalize("NFC", entry.path.as_posix()))
-    return with_leaves(_one_spelling(entries))
+    return with_leaves(one_spelling(entries))
 
 
 def _named_table(path: Path) -> Table:
@@ -99,7 +107,7 @@ def _tables_in(folder: Path, refused: list[UsageError]) -> list[Table]:
         try:
             table = _named_table(path)
         except UsageError as error:
-            if path.suffix.lower() in _TABLES and not isinstance(error, NoHeaderError):
+            if path.suffix.lower() in _TABLES and not isinstance(error, OtherTableError):
                 raise  # it may hold groups or a split, and the folders alone would then leak
             refused.append(error)
             continue
@@ -120,17 +128,17 @@ def _from_folders(root: Path, refused: list[UsageError]) -> list[Entry]:
     if refused and {entry.label.lower() for entry in entries} <= {"images", "photos", "img", "imgs"}:
         raise refused[0]
     for error in refused:
-        log.info("Labels are from the folder names: %s", error)
+        log.warning("Labels are from the folder names: %s", error)
     return entries
 
 
-def _one_spelling(entries: list[Entry]) -> list[Entry]:
+def one_spelling(entries: Sequence[Labelled]) -> list[Labelled]:
     """`Leaf rust` in test is `leaf_rust` in train. The commonest spelling among training photos wins."""
     counts = Counter(entry.label for entry in entries if entry.split in {None, "train"})
     spellings = defaultdict(list)
     for label in sorted({entry.label for entry in entries}, key=lambda label: (-counts[label], label)):
         spellings[name_key(label)].append(label)
-    chosen = {}
+    chosen: dict[str, str] = {}
     for first, *others in spellings.values():
         chosen |= dict.fromkeys((first, *others), trim(unicodedata.normalize("NFC", first)) or first)
         if others:

@@ -12,7 +12,6 @@ _SPLIT_NAME = re.compile(
     r"|(?P<test>test|testing|测试集?))(?:[ _-]?(?:set|data|dataset|images))?",
     re.IGNORECASE,
 )
-NAMES_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +30,11 @@ def split_named(name: str) -> Split | None:
     return "train" if match["train"] else "val" if match["val"] else "test"
 
 
-def some(things: Iterable[object]) -> str:
+def some(things: Iterable[object], shown: int = 10) -> str:
     """The first few, for a message."""
     names = [str(thing) for thing in things]
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - shown
+    return ", ".join(names[:shown]) + (f" and {more} more" if more > 0 else "")
 
 
 def counted(number: int, noun: str) -> str:

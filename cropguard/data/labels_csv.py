@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from cropguard.data.classes import name_key
+from cropguard.data.classes import crop_of, name_key
 from cropguard.data.entry import Entry, counted, some, split_named
 from cropguard.data.locate import Locator
 from cropguard.data.manifest import Split
-from cropguard.data.table import NoHeaderError, Table, column_key, read_table, trim
+from cropguard.data.table import OtherTableError, Table, column_key, read_table, trim
 from cropguard.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -31,40 +31,51 @@ Cells = dict[str, str]
 
 
 def read_labels(path: Path) -> Table:
-    """The table, if it is one of labels."""
+    """The table, if it gives labels to photos that are there."""
+    table = _with_label_columns(path)
+    locator, key = Locator(path.parent), _first(PATHS, table.columns) or ""
+    names = [name for _, cells in table.rows if (name := trim(cells[key]))]
+    if names and not any(map(locator.candidates, names)):
+        raise OtherTableError(
+            f"None of the photos that {path} lists is there, such as {names[0]}. "
+            "Write their paths from the CSV's own folder."
+        )
+    return table
+
+
+def _with_label_columns(path: Path) -> Table:
     try:
         return read_table(path, lambda keys: bool(_first(PATHS, keys) and _first(LABELS, keys)), _WANTED)
-    except NoHeaderError:
+    except OtherTableError:
         table = read_table(path, lambda keys: bool(_first(PATHS, keys)) and len(keys) > 2, _WANTED)
     classes = _one_hot_columns(table)
     marked = sum(any(_flag(cells[key]) in _YES for key in classes) for _, cells in table.rows)
     if len(classes) < 2 or 2 * marked <= len(table.rows):
-        raise NoHeaderError(f"{path} has no header row with {_WANTED}.")
+        raise OtherTableError(f"{path} has no header row with {_WANTED}.")
     return table
 
 
 def csv_entries(table: Table, given: Split | None, group_by: str | None, hold_out: str | None) -> list[Entry]:
     """`given` is the split of rows that name none. `hold_out`, as `site=North,East`, picks the test rows."""
     path_key, split_key = _first(PATHS, table.columns) or "", _first(SPLITS, table.columns) or ""
-    group_key = _column(table, group_by) if group_by else _first(GROUPS, table.columns) or ""
+    group_key = _column(table, group_by) if group_by else _group_column(table)
     label_of, is_held = _label_reader(table), _hold_out_test(table, hold_out)
     locator = Locator(table.path.parent)
     seen: dict[Path, tuple[int, Entry]] = {}
-    incomplete, any_found = [], False
+    incomplete = []
     for line, cells in table.rows:
         where, name = f"{table.path}, line {line}", trim(cells[path_key])
         label = label_of(cells, f"{where}: {name}")
         if not name or not label:
             incomplete.append(line)
             continue
-        split = _split(_value(cells.get(split_key, "")), where) or given
+        split = _split(_flag(cells.get(split_key, "")), where) or given
         if hold_out:
             split = "test" if is_held(cells) else None if split == "test" else split
         found = _narrow(locator.candidates(name), label, split)
         if len(found) > 1:
             raise UsageError(f"{where}: {name} could be {found[0]} or {found[1]}. Write its whole path.")
-        any_found |= bool(found)
-        group = _value(cells.get(group_key, "")).casefold()
+        group = _flag(cells.get(group_key, ""))
         entry = Entry(found[0] if found else locator.direct(name), label, split, group or None)
         first_line, first = seen.setdefault(entry.path, (line, entry))
         if name_key(first.label) != name_key(label):
@@ -78,11 +89,6 @@ def csv_entries(table: Table, given: Split | None, group_by: str | None, hold_ou
             )
     if not seen:
         raise UsageError(f"{table.path} has no row with both a path and a label.")
-    if not any_found:
-        raise UsageError(
-            f"None of the photos that {table.path} lists is there, such as {next(iter(seen))}. "
-            "Write their paths from the CSV's own folder."
-        )
     if incomplete:
         rows = counted(len(incomplete), "row")
         log.warning("Left out %s of %s with no path or no label: line %s", rows, table.path, some(incomplete))
@@ -101,14 +107,24 @@ def _column(table: Table, name: str) -> str:
     return column_key(name)
 
 
+def _group_column(table: Table) -> str:
+    """The coarsest. A `plant` column that says Tomato or Potato names the crop, and is no group."""
+    for key in GROUPS.split():
+        values = {_flag(cell) for cell in {cells.get(key, "") for _, cells in table.rows}} - {""}
+        if 2 * sum(bool(crop_of(value)) and not re.search(r"\d", value) for value in values) < len(values):
+            return key
+    return ""
+
+
 def _value(cell: str) -> str:
-    """The cell's text, or nothing for a spreadsheet's ways to say nothing. pandas writes 3 as `3.0`."""
+    """The cell's text, or nothing for a spreadsheet's ways to say nothing."""
     text = " ".join(unicodedata.normalize("NFC", trim(cell)).split())
-    return "" if text.casefold() in _NO_VALUE else re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    return "" if text.casefold() in _NO_VALUE else text
 
 
 def _flag(cell: str) -> str:
-    return _value(cell).casefold()
+    """The value in one spelling, for comparing. pandas writes 3 as `3.0`."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", _value(cell)).casefold())
 
 
 def _split(value: str, where: str) -> Split | None:

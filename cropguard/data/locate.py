@@ -11,7 +11,7 @@ from cropguard.data.find import find_photos
 
 
 class Locator:
-    """Forgives backslashes, case, a missing extension, missing leading folders and another computer's drive."""
+    """Forgives backslashes, case, a missing extension or leading folders, and another computer's drive."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

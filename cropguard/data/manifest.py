@@ -1,12 +1,11 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
 
-from cropguard.data.table import SAVE_AS, read_table, trim
+from cropguard.data.table import NOT_TEXT, SAVE_AS, read_table, trim
 from cropguard.errors import CropGuardError, check_format
 from cropguard.files import write_csv
 
@@ -79,16 +78,18 @@ class Manifest:
         folder = path.parent.resolve()
         remedy = "Make it again with the command that wrote it."
         wanted = f"a manifest's columns ({', '.join(COLUMNS)})"
-        table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, errors="surrogateescape")
+        table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, raw_names=True)
         records = []
         for line, cells in table.rows:
             record = {name: trim(cell) for name, cell in cells.items()}
-            if record["format"]:  # before the other columns, which a later format may have changed
-                check_format(record["format"], FORMAT, path)
+            version = record["format"].removesuffix(".0")
+            if not version.isdecimal():
+                raise CropGuardError(f"{path}, line {line}, is cut short or has no format number. {remedy}")
+            check_format(int(version), FORMAT, path)  # first, since a later format may have other columns
             if lost := [n for n in COLUMNS if n not in record or not (record[n] or n in {"source", "mask"})]:
                 raise CropGuardError(f"{path}, line {line}, has no {lost[0]}. {remedy}")
             # Bytes that are not UTF-8 belong only in the names of files that really have them.
-            if re.search("[\udc80-\udcff]", record["path"] + record["label"]) and not (
+            if NOT_TEXT.search(record["path"] + record["label"]) and not (
                 (folder / record["path"]).exists() and record["label"] in record["path"] + record["source"]
             ):
                 raise CropGuardError(f"{path}, line {line}, is not UTF-8 text. {SAVE_AS}")

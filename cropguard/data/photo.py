@@ -52,7 +52,7 @@ class Mask(NamedTuple):
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Pixels:
-    """RGB, [H, W, 3]. With `at_least`, a large photo may come back smaller, with both sides still that long."""
+    """RGB, [H, W, 3]. With `at_least`, a large photo comes back smaller, both sides still that long."""
     with _open(path) as file:
         orientation = _turn_needed(file)
         if at_least:

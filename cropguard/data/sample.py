@@ -27,7 +27,7 @@ def write_sample(folder: Path, per_class: int = 40, size: int = 128, seed: int =
     leaves = [(label, number) for label in CLASSES for number in range(per_class)]
     with staging(Path(folder)) as stage:
         (stage / NOTE).write_text(
-            f"{MARK}\nThese leaves are for trying the commands. A model trained on them knows no real disease.\n"
+            f"{MARK}\nThese leaves are for practice. A model trained on them knows no real disease.\n"
             f"In {MASKS}/, 0 is background, 1 is leaf and 2 is lesion.\n",
             encoding="utf-8",
         )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cropguard.data.discover import discover, find_manifest
+from cropguard.data.discover import discover, find_manifest, one_spelling
 from cropguard.data.entry import Entry, counted, some
 from cropguard.data.folders import LAYOUT
 from cropguard.data.groups import Grouping, group_entries
@@ -67,8 +67,8 @@ class Source:
         trained = {row.label for row in manifest.select("train")}
         if len(trained) < 2:
             raise UsageError(
-                f"Training needs two classes or more, and {self.root} leaves {some(trained) or 'none'} to train "
-                "on. Add training photos that are not of the same leaves, plants or plots as the test photos."
+                f"Training needs two classes, and {self.root} leaves {some(trained) or 'none'} to train on. "
+                "Add training photos of other leaves, plants or plots than the test photos show."
             )
         if untrained := set(manifest.classes) - trained:
             log.warning(
@@ -110,18 +110,24 @@ class Source:
             raise UsageError(
                 f"{self.root} has only one class, {some(labels)}, and training needs two. {LAYOUT}"
             )
-        paths = [entry.path for entry in entries]
-        found = survey(paths, [entry.label for entry in entries], bursts=self.grouping == "all")
+        paths, guess = [entry.path for entry in entries], self.grouping == "all"
+        found = survey(paths, [entry.label for entry in entries], bursts=guess)
         self._report_unreadable([found.unreadable[index] for index in sorted(found.unreadable)], entries)
         groups = group_entries(entries, found, self.grouping)
         return split_groups(
-            groups, val=self.val, test=self.test, seed=self.split_seed, folds=self.folds, fold=self.fold
+            groups,
+            val=self.val,
+            test=self.test,
+            seed=self.split_seed,
+            folds=self.folds,
+            fold=self.fold,
+            in_runs=guess,
         )
 
     def _stored_rows(self, path: Path) -> list[Row]:
-        manifest = Manifest.load(path)
-        kept = preset_classes(self.preset, manifest.classes)
-        return [row for row in manifest if row.label in kept]
+        rows = one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
+        kept = preset_classes(self.preset, {row.label for row in rows})
+        return [row for row in rows if row.label in kept]
 
     def _kept_split(self, path: Path) -> Iterable[Row]:
         if self.folds or self.hold_out or self.group_by:

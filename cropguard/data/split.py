@@ -10,11 +10,13 @@ from pathlib import Path
 from cropguard.data.balance import deal
 from cropguard.data.entry import Entry, some
 from cropguard.data.manifest import Row, Split
+from cropguard.data.order import places_by_name
 from cropguard.errors import UsageError
 
 log = logging.getLogger(__name__)
 
 Labels = Mapping[str, Sequence[str]]  # for each group, the labels of its photos
+Places = Mapping[str, float] | None  # for each group, where it lies in shooting order
 
 
 def split_groups(
@@ -25,26 +27,31 @@ def split_groups(
     seed: int,
     folds: int | None = None,
     fold: int = 0,
+    in_runs: bool = False,
 ) -> list[Row]:
-    """Rows in order of path. The user's validation and test photos stay, and what they lack comes out of train.
+    """Rows in order of path. The user's validation and test sets stay; one they lack comes out of train.
 
     With `folds`, fold number `fold` is the test set, or the validation set where the user has a test set.
+    `in_runs` holds out runs of file numbers, which keeps most shots of a leaf together even when ungrouped.
     """
     named = _named(groups)
     splits: dict[str, Split] = {
         name: split for name, group in named.items() if (split := group[0].split) and split != "train"
     }
     pool = {name: [entry.label for entry in group] for name, group in named.items() if name not in splits}
+    places = _places(pool) if in_runs and pool else None
     given = set(splits.values())
     shares: dict[Split, float] = {"test": test, "val": val}
     if folds:
         rotating: Split = "val" if "test" in given else "test"
-        held = _fold(pool, folds, fold, seed)
+        held = _fold(pool, folds, fold, seed, places)
         splits |= dict.fromkeys(held, rotating)
         pool = {name: labels for name, labels in pool.items() if name not in held}
         given.add(rotating)
         shares["val"] = val * folds / (folds - 1)
-    splits |= _by_shares(pool, {s: share for s, share in shares.items() if share and s not in given}, seed)
+    splits |= _by_shares(
+        pool, {s: share for s, share in shares.items() if share and s not in given}, seed, places
+    )
     rows = [
         Row(entry.path, entry.label, name, splits[name]) for name, group in named.items() for entry in group
     ]
@@ -64,12 +71,19 @@ def _named(groups: Sequence[Sequence[Entry]]) -> dict[str, Sequence[Entry]]:
     return named
 
 
-def _by_shares(pool: Labels, shares: dict[Split, float], seed: int) -> dict[str, Split]:
+def _places(pool: Labels) -> Places:
+    names = sorted(pool)
+    return dict(zip(names, places_by_name([Path(name) for name in names]).tolist(), strict=True))
+
+
+def _by_shares(pool: Labels, shares: dict[Split, float], seed: int, places: Places) -> dict[str, Split]:
     if not shares or not pool:
         return dict.fromkeys(pool, "train")
     parts: list[Split] = [*shares, "train"]
     tiny = {label for label, groups in _groups_by_class(pool).items() if groups < len(parts)}
-    dealt = deal(pool, [*shares.values(), 1 - sum(shares.values())], seed, home=len(shares), stay_home=tiny)
+    dealt = deal(
+        pool, [*shares.values(), 1 - sum(shares.values())], seed, places, home=len(shares), stay_home=tiny
+    )
     tiny -= {label for name, part in dealt.items() if parts[part] != "train" for label in pool[name]}
     _tell_of_tiny(tiny, len(parts))
     for index, split in enumerate(shares):
@@ -79,8 +93,8 @@ def _by_shares(pool: Labels, shares: dict[Split, float], seed: int) -> dict[str,
     return {name: parts[part] for name, part in dealt.items()}
 
 
-def _fold(pool: Labels, folds: int, fold: int, seed: int) -> set[str]:
-    """The groups of one fold. A class's only group is in no fold, since nothing would be left to learn from."""
+def _fold(pool: Labels, folds: int, fold: int, seed: int, places: Places) -> set[str]:
+    """The groups of one fold. A class's only group is in no fold: nothing would be left to learn from."""
     tiny = {label for label, groups in _groups_by_class(pool).items() if groups < 2}
     _tell_of_tiny(tiny, 2)
     free = {name: labels for name, labels in pool.items() if not tiny.issuperset(labels)}
@@ -88,7 +102,7 @@ def _fold(pool: Labels, folds: int, fold: int, seed: int) -> set[str]:
         raise UsageError(
             f"{folds} folds need {folds} groups of photos, and there are {len(free)}. Use fewer."
         )
-    return {name for name, part in deal(free, [1 / folds] * folds, seed).items() if part == fold}
+    return {name for name, part in deal(free, [1 / folds] * folds, seed, places).items() if part == fold}
 
 
 def _groups_by_class(pool: Labels) -> Counter[str]:

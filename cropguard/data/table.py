@@ -16,10 +16,11 @@ from cropguard.files import unescape_cell
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 SAVE_AS = 'Save it as "CSV UTF-8".'
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
 
 
-class NoHeaderError(UsageError):
+class OtherTableError(UsageError):
     """The file is not a table of the kind that was asked for."""
 
 
@@ -39,28 +40,29 @@ def trim(cell: str) -> str:
 
 
 def read_table(
-    path: Path, is_header: Callable[[set[str]], bool], wanted: str, errors: str = "strict"
+    path: Path, is_header: Callable[[set[str]], bool], wanted: str, *, raw_names: bool = False
 ) -> Table:
-    """The rows below the first line whose column keys pass `is_header`. `wanted` describes that line."""
-    try:
-        text = path.read_bytes().decode("utf-8-sig", errors)
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text. {SAVE_AS}") from None
-    if "\0" in text:
-        raise UsageError(f"{path} is not UTF-8 text. {SAVE_AS}")
-    lines = io.StringIO(text, newline="")
+    """The rows below the first line whose column keys pass `is_header`. `wanted` describes that line.
+
+    `raw_names` lets through bytes that are not UTF-8, which file names may have.
+    """
+    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    not_text = f"{path} is not UTF-8 text. {SAVE_AS}" if NOT_TEXT.search(text) else None
+    lines = io.StringIO(text)
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), start=1):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             headings = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
             keys = [column_key(heading) for heading in headings]
             if is_header(set(keys) - {""}):
+                if not_text and ("\0" in text or not raw_names):
+                    raise UsageError(not_text)
                 if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
                     raise UsageError(f"{path} has two columns called {twice[0]}. Rename or remove one.")
                 columns = {
                     key: trim(unescape_cell(name)) for key, name in zip(keys, headings, strict=True) if key
                 }
                 return Table(path, columns, list(_rows(path, lines, separator, keys, number)))
-    raise NoHeaderError(f"{path} has no header row with {wanted}.")
+    raise OtherTableError(not_text or f"{path} has no header row with {wanted}.")
 
 
 def _rows(

@@ -48,14 +48,14 @@ def test_excel_changes_nothing():
     resaved = "\ufeffMy photos;;\r\n" + TEXT.replace(",", ";").replace("\n", "\r\n;;\r\n").replace(
         "path", "Path"
     )
-    assert load(resaved) == load(TEXT)
+    assert load(resaved) == load(TEXT.replace(",1\n", ",1.0\n")) == load(TEXT)
     assert [row.label for row in load(TEXT)] == ["锈病", "é"]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (TEXT[:-12], "line 3, has no origin"),
+        (TEXT[:-12], "line 3, is cut short"),
         (TEXT.replace("group", "plot"), "has no group"),
         (TEXT.replace(",1\n", ",2\n"), "format version 2"),
         (TEXT.replace("h,test", "g,test"), "two sides"),

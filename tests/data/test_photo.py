@@ -173,6 +173,7 @@ def test_other_files_are_found_and_named(name, content, cause):
         read_photo(Path(name))
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_the_limit_is_200_megapixels_and_needs_only_the_header():
     for name, height in (("at.png", 10_000), ("over.png", 10_001)):
         Path(name).write_bytes(png_start(20_000, height, 8, 2) + chunk(b"IDAT", b""))
@@ -276,7 +277,8 @@ def test_junk_is_skipped_and_links_are_followed_once():
 def test_reading_and_finding_import_nothing_heavy():
     save("a.jpg", CLEAN)
     code = (
-        "import sys, cropguard.data.source, cropguard.data.sample, cropguard.data.photo as p; p.read_photo('a.jpg');"
+        "import sys, cropguard.data.source, cropguard.data.sample, cropguard.data.photo as p; "
+        "p.read_photo('a.jpg');"
         "print({'torch', 'cv2', 'scipy', 'sklearn', 'pandas', 'pi_heif'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -205,9 +205,17 @@ def test_kaggles_plant_pathology_folder():
     assert found() == [("Train_0.jpg", "rust", "train"), ("Train_1.jpg", "healthy", "train")]
 
 
-def test_predictions_beside_class_folders_are_not_labels():
+def test_a_plant_column_of_crop_names_is_no_group():
+    write('path,label,plant,leaf\na,x,Tomato,1\n"b, c",y,Tomato,2\n')
+    assert [entry.group for entry in Source().entries()] == ["1", "2"]
+
+
+def test_other_tables_beside_class_folders_are_not_labels():
     write("path,status,label,confidence\nimg/a.jpg,ok,guess,0.9\n", "results.csv")
-    assert {label for _, label, _ in found()} == {"img"}
+    write("id,label\n0,rust\n1,scab\n", "classes.csv")
+    write("día,lluvia\n1,2\n".encode("cp1252"), "weather.csv")
+    touch("rust/c.jpg")
+    assert {label for _, label, _ in found()} == {"img", "rust"}
 
 
 def test_a_site_is_held_out_or_kept_whole(data):

@@ -31,7 +31,7 @@ def groups_of(layout, root="/data", given=None):
 
 
 def split(groups, **options):
-    return Manifest(split_groups(groups, **{"val": 0.15, "test": 0.15, "seed": 0} | options))
+    return Manifest(split_groups(groups, **{"val": 0.15, "test": 0.15, "seed": 0, "in_runs": True} | options))
 
 
 @seeded
@@ -76,7 +76,7 @@ def test_the_users_own_sets_stay_exactly(placed):
             assert {row.path for row in manifest.select(name)} == own
 
 
-@seeded
+@settings(seeded, max_examples=25)
 @given(st.lists(pure, max_size=20), st.integers(2, 5), st.booleans())
 def test_folds_hold_each_photo_out_once(layout, folds, own_test):
     layout = [*layout, *"aabbccdd"]
@@ -97,6 +97,16 @@ def test_large_groups_still_get_near_exact_shares(seed):
     counts = Counter((row.label, row.split) for row in split(groups_of(layout), seed=seed))
     for label, size in Counter("".join(layout)).items():
         assert all(counts[label, name] / size == pytest.approx(0.15, abs=0.01) for name in ("val", "test"))
+
+
+def test_runs_keep_neighbouring_shots_together():
+    def leaking(in_runs):
+        leaves = {}
+        for row in split(groups_of("a" * 400), in_runs=in_runs):
+            leaves.setdefault(int(row.path.stem[:-2]) // 4, []).append(row.split)
+        return sum(shots.count("test") for shots in leaves.values() if "train" in shots)
+
+    assert leaking(in_runs=True) <= 12 and leaking(in_runs=False) >= 50  # of 60 test photos
 
 
 def test_the_seed_changes_the_split():
