@@ -13,7 +13,7 @@ Floats = NDArray[np.float32]
 SIDE = 64
 RINGS, ANGLES, HARMONICS = 6, 32, 8
 POLAR = (3, RINGS, ANGLES)  # outline, lightness, redness
-TRAITS = 179
+TRAITS = 251
 
 _QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _LOG = np.log((np.arange(256, dtype=np.float32) + 24) / 128)
@@ -33,6 +33,8 @@ def appearance(pixels: Pixels) -> tuple[Floats, NDArray[np.int8]]:
     cover = cv2.blur(leaf.astype(np.float32), (5, 5))
     inside, outside = _select(maps, cover > 0.9), _select(maps[:, :3], cover < 0.1)
 
+    whole = maps[::3].T.copy()  # for the field, where the mask may find no leaf
+
     centred = inside - inside.mean(axis=1, keepdims=True)
     covariance = centred @ centred.T / inside.shape[1]
     spread = np.sqrt(covariance.diagonal() + 1e-6)
@@ -40,6 +42,9 @@ def appearance(pixels: Pixels) -> tuple[Floats, NDArray[np.int8]]:
     traits = [
         _quantiles(inside),
         _quantiles(outside),
+        _quantiles(whole),
+        np.log(_quantiles(np.abs(whole[3:]))[:, 3] + 1e-3),
+        np.log(whole[:3].std(axis=1) + 1e-3),
         np.log(spread),
         (covariance / np.outer(spread, spread))[_PAIRS],
         np.log(np.linalg.norm(np.fft.rfft(polar)[..., 1 : HARMONICS + 1], axis=1) + 0.1),

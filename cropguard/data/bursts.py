@@ -12,15 +12,15 @@ import numpy as np
 
 from cropguard.data.appearance import Floats
 from cropguard.data.evidence import Pairs, gather
-from cropguard.data.linking import Groups
+from cropguard.data.linking import average_linkage
 from cropguard.data.order import places_by_name, places_by_time
 from cropguard.data.signature import Signatures
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
-# Log odds. A missed pair leaks, while a wrong one only makes the split coarser, so less than even will do.
-THRESHOLD = -0.5
+# A missed pair leaks, while a wrong one only makes the split coarser, so a small chance is enough.
+MIN_CHANCE = 0.07
 ONE_BREATH = 3.0  # seconds: too short to move on to another leaf
-ONE_BREATH_BONUS = 3.0
+ONE_BREATH_BONUS = 3.0  # in log odds; set by judgement, since the photos fitted on have no times
 
 Weights = Mapping[str, Floats]
 
@@ -29,7 +29,11 @@ def find_bursts(signatures: Signatures, paths: Sequence[Path]) -> list[tuple[int
     """Pairs that connect each burst, among distinct photos of one class."""
     if largest_burst(len(paths)) < 2:
         return []
-    return link(len(paths), *score_pairs(signatures, paths, _weights()))
+    pairs, odds = score_pairs(signatures, paths, _weights())
+    chances = (1 + np.tanh(odds / 2)) / 2
+    likely = chances > MIN_CHANCE / 4  # the rest hardly move a mean
+    links = zip(*pairs[likely].T.tolist(), chances[likely].tolist(), strict=True)
+    return average_linkage(len(paths), links, MIN_CHANCE, largest_burst(len(paths)))
 
 
 def largest_burst(photos: int) -> int:
@@ -52,13 +56,6 @@ def score_pairs(signatures: Signatures, paths: Sequence[Path], weights: Weights)
 def embed(signatures: Signatures, weights: Weights) -> Floats:
     standard = (signatures["traits"].astype(np.float32) - weights["centre"]) / weights["spread"]
     return np.clip(standard, -4, 4) @ weights["projection"]
-
-
-def link(count: int, pairs: Pairs, odds: Floats, threshold: float = THRESHOLD) -> list[tuple[int, int]]:
-    """The likeliest pairs first, leaving out those that would grow a group past its limit."""
-    groups, limit = Groups(count), largest_burst(count)
-    likely = pairs[np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > threshold)]]
-    return [(first, second) for first, second in likely.tolist() if groups.join(first, second, limit)]
 
 
 def _weigh(evidence: Floats, weights: Weights) -> Floats:

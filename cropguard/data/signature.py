@@ -35,20 +35,22 @@ def read_signatures(paths: Sequence[Path]) -> tuple[Signatures, dict[int, str]]:
     return signatures[: len(paths) - len(unreadable)], unreadable
 
 
+def signature_of(pixels: Pixels, seconds: float | None = None) -> Signatures:
+    """An array of one."""
+    pixels = resize(pixels, appearance.SIDE, appearance.SIDE)
+    thumbnail = resize(pixels, copies.SIDE, copies.SIDE)
+    signature = np.zeros(1, SIGNATURE)
+    signature[0] = (np.nan if seconds is None else seconds, *appearance.appearance(pixels), thumbnail)
+    return signature
+
+
 def _cached(path: Path) -> Pixels | str:
     try:
-        return photo_cache().get(path, "signature-1", _compute)
+        return photo_cache().get(path, "signature-2", _compute)
     except PhotoError as error:
         return str(error)
 
 
 def _compute(path: Path) -> Pixels:
-    pixels = resize(read_photo(path, appearance.SIDE), appearance.SIDE, appearance.SIDE)
-    seconds = photo_time(path)
-    signature = np.zeros(1, SIGNATURE)
-    signature[0] = (
-        np.nan if seconds is None else seconds,
-        *appearance.appearance(pixels),
-        resize(pixels, copies.SIDE, copies.SIDE),
-    )
-    return signature.view(np.uint8)  # plain bytes load faster than named fields
+    # Plain bytes load faster than named fields.
+    return signature_of(read_photo(path, appearance.SIDE), photo_time(path)).view(np.uint8)

@@ -8,7 +8,7 @@ from pathlib import Path
 from cropguard.data.bursts import find_bursts
 from cropguard.data.copies import find_copies
 from cropguard.data.linking import Groups
-from cropguard.data.signature import read_signatures
+from cropguard.data.signature import Signatures, read_signatures
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,18 @@ class Survey:
 
 def survey(paths: Sequence[Path], labels: Sequence[str], *, bursts: bool = True) -> Survey:
     """Read every photo once, and pair those that must stay on one side of a split."""
-    signatures, unreadable = read_signatures(paths)
+    return compare(*read_signatures(paths), paths, labels, bursts=bursts)
+
+
+def compare(
+    signatures: Signatures,
+    unreadable: dict[int, str],
+    paths: Sequence[Path],
+    labels: Sequence[str],
+    *,
+    bursts: bool = True,
+) -> Survey:
+    """The same from what `read_signatures(paths)` gave."""
     readable = [index for index in range(len(paths)) if index not in unreadable]
     families = Groups(len(readable))
     copies = [pair for pair in find_copies(signatures["thumbnail"]) if families.join(*pair)]
