@@ -4,14 +4,16 @@ The paper's layer table is lost. These widths are ours, chosen to meet its 8.2 M
 """
 
 from itertools import pairwise
+from typing import cast
 
+import torch
 from torch import Tensor, nn
 
 from cropguard.nn.cbam import CBAM
+from cropguard.nn.conv3x3 import Conv3x3
 from cropguard.nn.equalised import EqualisedConv2d
 from cropguard.nn.minibatch_std import MinibatchStd
 from cropguard.nn.pixel_norm import PixelNorm
-from cropguard.nn.winograd import WinogradConv2d
 
 WIDTHS = (16, 32, 64, 128, 256, 512, 512)
 SLOPE = 0.2
@@ -29,8 +31,19 @@ def _widen(inputs: int, outputs: int) -> nn.Sequential:
 
 def _block(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(
-        _widen(inputs, outputs), PixelNorm(), WinogradConv2d(inputs=outputs, outputs=outputs), PixelNorm()
+        _widen(inputs, outputs), PixelNorm(), Conv3x3(inputs=outputs, outputs=outputs), PixelNorm()
     )
+
+
+@torch.no_grad()
+def _tune_start(layer: nn.Module) -> None:
+    if isinstance(layer, Conv3x3) and layer.in_channels == layer.out_channels:
+        # Pixel norm follows, so the spread only sets how far a step moves the layer: alike at every width.
+        layer.weight.normal_(std=0.05)
+        nn.init.zeros_(cast(Tensor, layer.bias))
+    if isinstance(layer, Conv3x3 | EqualisedConv2d) and layer.weight.shape[1] > 3:
+        # LeakyReLU and max pooling give all photos a common positive part, which pixel norm does not remove.
+        layer.weight.sub_(layer.weight.mean(1, keepdim=True))
 
 
 class CPDM(nn.Module):
@@ -38,9 +51,10 @@ class CPDM(nn.Module):
 
     Args:
         fade: The weight of the stem's convolved branch, alpha in the paper's equation 3.
+        tuned_start: Our starting weights, which learn faster than PyTorch's. The paper states none.
     """
 
-    def __init__(self, *, fade: float = 0.2) -> None:
+    def __init__(self, *, fade: float = 0.2, tuned_start: bool = True) -> None:
         super().__init__()
         first, stem, *_, last = WIDTHS
         self.fade = fade
@@ -54,8 +68,10 @@ class CPDM(nn.Module):
             )
         )
         self.head = nn.Sequential(
-            MinibatchStd(), nn.Conv2d(last + 1, last, 3, padding=1), nn.LeakyReLU(SLOPE, inplace=True)
+            MinibatchStd(), Conv3x3(inputs=last + 1, outputs=last), nn.LeakyReLU(SLOPE, inplace=True)
         )
+        if tuned_start:
+            self.apply(_tune_start)
 
     def forward(self, images: Tensor) -> Tensor:
         faded = self.pooled(images).lerp(self.convolved(images), self.fade)

@@ -1,4 +1,4 @@
-"""A 3x3 convolution that trains by Winograd's F(4x4, 3x3) on a CPU (Lavin and Gray 2016).
+"""3x3 convolution by Winograd's F(4x4, 3x3) (Lavin and Gray 2016).
 
 It needs a quarter of the multiplications. PyTorch's CPU kernels do not use it; its GPU kernels choose for
 themselves. Tiles of the image and the kernels go into a basis where convolution is one product an element.
@@ -7,12 +7,10 @@ themselves. Tiles of the image and the kernels go into a basis where convolution
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 TILE, WINDOW = 4, 6
-# Below these, changing basis costs more than it saves.
-FEWEST_CHANNELS, FEWEST_TILES = 128, 32
 
 
 def _both_axes(rows: list[list[float]]) -> Tensor:
@@ -34,27 +32,9 @@ _KERNEL = _both_axes([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4
 _OUTPUT = _both_axes([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]])
 
 
-class WinogradConv2d(nn.Conv2d):
-    """`nn.Conv2d(inputs, outputs, 3, padding=1)`: the same weights and, but for rounding, the same answers."""
-
-    def __init__(self, *, inputs: int, outputs: int, bias: bool = True) -> None:
-        super().__init__(inputs, outputs, 3, padding=1, bias=bias)
-
-    def forward(self, input: Tensor) -> Tensor:
-        if self.training and self._pays(input):
-            output = _Winograd.apply(input, self.weight)
-            return output if self.bias is None else output.add_(self.bias[:, None, None])
-        return super().forward(input)
-
-    def _pays(self, x: Tensor) -> bool:
-        count, channels, height, width = x.shape
-        return (
-            x.is_cpu
-            and x.dtype == torch.float32  # the change of basis loses too many of bf16's few digits
-            and not (torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling())
-            and channels >= FEWEST_CHANNELS
-            and count * (height // TILE) * (width // TILE) >= FEWEST_TILES
-        )
+def winograd_conv2d(x: Tensor, weight: Tensor) -> Tensor:
+    """`F.conv2d(x, weight, padding=1)` in fp32. The change of basis loses too many of bf16's few digits."""
+    return _Winograd.apply(x, weight)
 
 
 class _Winograd(torch.autograd.Function):

@@ -6,6 +6,7 @@ model:
   dropout: 0.0
 data:
   image_size: 64
+  batch_size: 16
   augment: [turn]
 trainer:
-  max_epochs: 15
+  max_epochs: 10
