@@ -1,0 +1,154 @@
+"""Sampling a trained GAN on every device, until each class has its images or too many were dropped."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from lightning import LightningModule, Trainer
+from torch import Tensor
+
+from cropguard.augment.painting import Canvas, Painter, as_tensor
+from cropguard.augment.screening import JUDGE_SIDE, NEAR_COPY, Judge, is_near_copy, pixel_fault
+from cropguard.augment.sheets import preview, save_image
+from cropguard.data.loading import Draw, ordered_loader
+from cropguard.data.manifest import Row
+from cropguard.data.unpaired import ORIENTATIONS, First
+from cropguard.progress import track
+
+IMAGES = "synthetic"
+BATCH = 8
+TRIES_AN_IMAGE = 4
+PREVIEWS, MOST_FOR_KID = 64, 1000  # of each class's first candidates
+
+
+class Candidate(NamedTuple):
+    source: Row
+    orientation: int
+    target: str
+    number: int  # within its class
+
+
+class Outcome(NamedTuple):
+    candidate: Candidate
+    fault: str | None
+    path: Path  # written only if there is no fault
+    features: Tensor
+    thumbnail: Tensor
+    preview: bytes | None
+
+
+@dataclass
+class Harvest:
+    """What one class has so far."""
+
+    wanted: int
+    kept: list[Row] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    features: list[Tensor] = field(default_factory=list)
+    previews: list[tuple[str | None, bytes]] = field(default_factory=list)
+    _thumbnails: dict[tuple[Path, int], list[Tensor]] = field(default_factory=lambda: defaultdict(list))
+
+    def next_try(self) -> int:
+        missing, tried = self.wanted - len(self.kept), len(self.kept) + self.dropped.total()
+        return min(missing * (2 if tried else 1), TRIES_AN_IMAGE * self.wanted - tried)
+
+    def add(self, outcome: Outcome, screen: bool) -> None:
+        if len(self.kept) == self.wanted:
+            return
+        (source, orientation, target, _), fault = outcome.candidate, outcome.fault
+        siblings = self._thumbnails[source.path, orientation]
+        if screen and not fault and any(is_near_copy(outcome.thumbnail, other) for other in siblings):
+            fault = NEAR_COPY
+        if fault:
+            self.dropped[fault] += 1
+        else:
+            siblings.append(outcome.thumbnail)
+            self.kept.append(Row(outcome.path, target, source.group, "train", "synthetic", source.path))
+        if len(self.features) < MOST_FOR_KID:
+            self.features.append(outcome.features)
+        if outcome.preview:
+            self.previews.append((fault, outcome.preview))
+
+
+class Sampler(LightningModule):
+    """An image depends only on the seed, its class and its number: not on how many devices share the work."""
+
+    def __init__(
+        self, painter: Painter, judge: Judge, folder: Path, *, first: First, screen: bool, seed: int
+    ) -> None:
+        super().__init__()
+        self.painter, self.judge, self.folder = painter, judge, folder.resolve() / IMAGES
+        self.first, self.screen, self.seed = first, screen, seed
+
+    def harvest(
+        self, trainer: Trainer, sources: Mapping[str, list[Row]], wanted: Mapping[str, int]
+    ) -> dict[str, Harvest]:
+        """Every process gets the whole result."""
+        harvests = {target: Harvest(number) for target, number in wanted.items()}
+        queues = {target: self._candidates(sources[target], target) for target in wanted}
+        while tries := [list(islice(queues[t], h.next_try())) for t, h in harvests.items() if h.next_try()]:
+            self.batches = [part[n : n + BATCH] for part in tries for n in range(0, len(part), BATCH)]
+            self.outcomes: list[Outcome] = []
+            trainer.predict(self, return_predictions=False)
+            shares = [self.outcomes] * trainer.world_size
+            if trainer.world_size > 1:
+                torch.distributed.all_gather_object(shares, self.outcomes)
+            outcomes = [outcome for share in shares for outcome in share]
+            for outcome in sorted(outcomes, key=lambda outcome: outcome.candidate.number):
+                harvests[outcome.candidate.target].add(outcome, self.screen)
+        return harvests
+
+    def _candidates(self, sources: list[Row], target: str) -> Iterator[Candidate]:
+        """Each source is used once before any is used twice, and then in another orientation."""
+        order = np.random.default_rng([self.seed, self.painter.design.classes.index(target)]).permutation(
+            len(sources)
+        )
+        for number in count():
+            lap, place = divmod(number, len(sources))
+            yield Candidate(sources[order[place]], (lap + place) % ORIENTATIONS, target, number)
+
+    def predict_dataloader(self) -> Any:
+        loader = ordered_loader(lambda draw: draw, len(self.batches), self.trainer, batch_size=1, workers=0)
+        self._progress = iter(track(range(len(loader)), "Sampling", len(loader)))
+        next(self._progress)
+        return loader
+
+    def predict_step(self, draw: Draw) -> None:
+        if draw.counts:
+            self.outcomes += self.paint(self.batches[int(draw.item)])
+        next(self._progress, None)
+
+    def paint(self, batch: list[Candidate]) -> list[Outcome]:
+        """Translate, screen and write candidates of one class."""
+        target = batch[0].target
+        index = self.painter.design.classes.index(target)
+        canvases = [
+            self.painter.canvas(row, turn, self.first, np.random.default_rng([self.seed, index, number]))
+            for row, turn, _, number in batch
+        ]
+        results = self.painter(canvases, target)
+        images = [canvas.painted(result) for canvas, result in zip(canvases, results, strict=True)]
+        features = self.judge(torch.stack([as_tensor(image, JUDGE_SIDE) for image in images]).to(self.device))
+        folder = self.folder / "-".join([str(index), *re.findall(r"\w+", target[:40])])
+        outcomes = []
+        for candidate, canvas, result, image, vector in zip(
+            batch, canvases, results, images, features, strict=True
+        ):
+            fault = self._fault(candidate, canvas, result, vector) if self.screen else None
+            path = folder / f"{candidate.number:06}.jpg"
+            if not fault:
+                save_image(path, image)
+            shown = preview(canvas.photo, image) if candidate.number < PREVIEWS else None
+            thumbnail = torch.nn.functional.adaptive_avg_pool2d(result, 32).half()
+            outcomes.append(Outcome(candidate, fault, path, vector.clone(), thumbnail, shown))
+        return outcomes
+
+    def _fault(self, candidate: Candidate, canvas: Canvas, result: Tensor, features: Tensor) -> str | None:
+        fault = pixel_fault(canvas.small, canvas.small.lerp(result, canvas.small_leaf), canvas.small_leaf)
+        return fault or self.judge.class_fault(features, candidate.source.label, candidate.target)

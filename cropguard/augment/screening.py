@@ -1,0 +1,105 @@
+"""Finding generated images that would harm a classifier."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from cropguard.augment.domains import crops_of
+from cropguard.data.cache import square_photo
+from cropguard.data.manifest import Row
+from cropguard.nn.backbones import timm_model
+from cropguard.nn.probe import fit_head
+from cropguard.nn.speed import tune
+from cropguard.progress import track
+
+COLLAPSED, INVERTED, NEAR_COPY = "collapsed", "inverted", "near copy"
+STILL_SOURCE, OTHER_CLASS = "like source", "like other"
+REASONS = (COLLAPSED, INVERTED, NEAR_COPY, STILL_SOURCE, OTHER_CLASS)
+
+# Not the network that the GAN was trained against, which it may have learnt to fool.
+JUDGE_NETWORK, JUDGE_SIDE = "mobilenetv3_large_100.ra_in1k", 160
+MOST_PHOTOS_A_CLASS = 100
+_LEAST_AGREEMENT, _LEAST_CONTRAST = 0.2, 0.2
+_VISIBLE_CHANGE, _LEAST_CHANGED = 0.08, 0.005  # ten grey levels, on one pixel in 200
+
+
+def pixel_fault(source: Tensor, result: Tensor, leaf: Tensor) -> str | None:
+    """For one image, [3, H, W] in [-1, 1]. A translation keeps its source's edges, with the same sign."""
+    before, after = _edges(source, leaf), _edges(result, leaf)
+    agreement = F.cosine_similarity(before, after, dim=0)
+    if after.norm() < _LEAST_CONTRAST * before.norm() or agreement.abs() < _LEAST_AGREEMENT:
+        return COLLAPSED
+    if agreement < 0:
+        return INVERTED
+    return NEAR_COPY if is_near_copy(source, result) else None
+
+
+def is_near_copy(one: Tensor, other: Tensor) -> bool:
+    return bool(((one - other).abs().amax(0) > _VISIBLE_CHANGE).float().mean() < _LEAST_CHANGED)
+
+
+def _edges(image: Tensor, leaf: Tensor) -> Tensor:
+    across, down = image.diff(dim=2) * leaf[:, :, 1:], image.diff(dim=1) * leaf[:, 1:]
+    return torch.cat([across.flatten(), down.flatten()])
+
+
+def kid(ours: Tensor, theirs: Tensor) -> float | None:
+    """Kernel inception distance (Bińkowski et al. 2018) of two sets of features: unbiased, so can be < 0."""
+    if min(len(ours), len(theirs)) < 2:
+        return None
+
+    def kernel(x: Tensor, y: Tensor) -> Tensor:
+        return (x.double() @ y.double().T / x.shape[1] + 1) ** 3
+
+    def within(x: Tensor) -> Tensor:
+        return kernel(x, x).fill_diagonal_(0).sum() / (len(x) * (len(x) - 1))
+
+    return float(within(ours) + within(theirs) - 2 * kernel(ours, theirs).mean())
+
+
+class Judge(nn.Module):
+    """Logistic regression on frozen features of the real training photos."""
+
+    def __init__(self, pretrained: bool) -> None:
+        super().__init__()
+        self.network = tune(timm_model(JUDGE_NETWORK, pretrained, num_classes=0)).requires_grad_(False).eval()
+        self.name = JUDGE_NETWORK if pretrained else f"{JUDGE_NETWORK.split('.')[0]} (untrained)"
+        self.real: dict[str, Tensor] = {}
+
+    def fit(self, photos: Mapping[str, Sequence[Row]], device: torch.device) -> None:
+        self.network.to(device)
+        for label, rows in track(photos.items(), "Studying the real photos", len(photos)):
+            spread = np.linspace(0, len(rows) - 1, min(len(rows), MOST_PHOTOS_A_CLASS)).round().astype(int)
+            pixels = np.stack([square_photo(rows[index].path, JUDGE_SIDE) for index in spread])
+            batches = torch.from_numpy(pixels).permute(0, 3, 1, 2).split(8)
+            self.real[label] = torch.cat([self(batch.to(device) / 127.5 - 1) for batch in batches])
+        features = torch.cat(list(self.real.values()))
+        self.scale = features.square().mean().sqrt()
+        labels = torch.cat([torch.full((len(part),), n) for n, part in enumerate(self.real.values())])
+        self.head = nn.Linear(features.shape[1], len(photos))
+        fit_head(self.head, features / self.scale, labels)
+        with torch.no_grad():  # a rare class must not be judged unlikely for being rare
+            self.head.bias -= labels.bincount().log()
+        self.crops = crops_of(list(photos))
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Features, on the CPU, of images in [-1, 1]."""
+        config: Any = self.network.pretrained_cfg
+        mean, std = (images.new_tensor(config[name]).view(3, 1, 1) for name in ("mean", "std"))
+        x = (((images + 1) / 2 - mean) / std).contiguous(memory_format=torch.channels_last)
+        return self.network(x).float().cpu()
+
+    def class_fault(self, features: Tensor, source: str, target: str) -> str | None:
+        scores = dict(zip(self.real, self.head(features / self.scale).tolist(), strict=True))
+        if scores[source] >= scores[target]:
+            return STILL_SOURCE
+        rivals = [score for label, score in scores.items() if self.crops[label] == self.crops[target]]
+        return OTHER_CLASS if max(rivals) > scores[target] else None
+
+    def distance(self, features: Tensor, label: str) -> float | None:
+        """KID to the class's real photos, with features scaled so that real ones have a mean square of 1."""
+        return kid(features / self.scale, self.real[label] / self.scale)

@@ -1,0 +1,122 @@
+"""What a user can choose about `augment`."""
+
+from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from cropguard.errors import UsageError
+
+ON_CPU: dict[str, Any] = {
+    "size": 96,
+    "batch_size": 4,
+    "width": 16,
+    "blocks": 2,
+    "activation_network": "resnet18.a1_in1k",
+    "activation_layer": 2,
+}
+ON_GPU: dict[str, Any] = {
+    "size": 256,
+    "batch_size": 8,
+    "width": 64,
+    "blocks": 9,
+    "activation_network": "resnet34.a1_in1k",
+    "activation_layer": 4,
+}
+CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
+WEIGHTS = {"cycle_weight": 3.0, "identity_weight": 1.0, "texture_weight": 20.0}
+PLAIN_WEIGHTS = {"cycle_weight": 10.0, "identity_weight": 0.0, "texture_weight": 0.0}
+_RANGES = {
+    "minutes": (0.001, 10**6),
+    "count": (1, 10**6),
+    "size": (32, 1024),
+    "patch": (32, 1024),
+    "batch_size": (1, 1024),
+    "width": (1, 256),
+    "blocks": (1, 64),
+    "rate": (0, inf),
+    "activation_layer": (1, 4),
+    **dict.fromkeys([*WEIGHTS, "activation_weight", "smooth_l1_threshold"], (0, inf)),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AugmentSettings:
+    """The GAN, and what to make with it.
+
+    Args:
+        gan: IAR-GAN, AR-GAN or CycleGAN.
+        minutes: How long to train. By default 3 on a CPU and 30 on a GPU, unless --trainer.* gives a length.
+        count: Images to add to each target class. By default as many as it has photos, up to 200.
+        balance: Instead of a count, fill each class up to the largest of its crop.
+        sources: Classes to translate from. By default a crop's healthy class, or else all its other classes.
+        targets: Classes to make. By default all that are not healthy.
+        first: Adjust brightness (ab), or rotate and translate (rt), before the GAN sees a photo.
+        model: An earlier augment run, or its last.ckpt, to sample from without training.
+        screen: Drop images that are broken, are near copies, or do not look like their class.
+        pretrained: False leaves the frozen networks untrained: nothing is downloaded, and results are poor.
+        plain: The paper's form, without the remedies for small data.
+        size: Side at which the GAN sees a photo. By default 96 on a CPU and 256 on a GPU.
+        patch: Side of the part that one training step uses. By default 64 on a CPU and all on a GPU.
+        batch_size: Pairs a step on each device. By default 4 on a CPU and 8 on a GPU.
+        width: Channels of the first layer. By default 16 on a CPU and 64 on a GPU.
+        blocks: Residual blocks of a generator. By default 2 on a CPU and 9 on a GPU.
+        rate: Adam's learning rate.
+        cycle_weight: By default 3, or 10 with --plain.
+        activation_weight: Weight of the activation reconstruction loss.
+        identity_weight: By default 1, or 0 with --plain.
+        texture_weight: By default 20, or 0 with --plain.
+        smooth_l1_threshold: The pixel error, of a range of 2, below which IAR-GAN squares it.
+        activation_network: A timm ResNet. By default ResNet-18 on a CPU and ResNet-34 on a GPU.
+        activation_layer: Its layer to compare, 1 to 4. By default 2 on a CPU and 4 on a GPU.
+    """
+
+    gan: Literal["iar", "ar", "cycle"] = "iar"
+    minutes: float | None = None
+    count: int | None = None
+    balance: bool = False
+    sources: list[str] | None = None
+    targets: list[str] | None = None
+    first: Literal["none", "ab", "rt"] = "none"
+    model: Path | None = None
+    screen: bool = True
+    pretrained: bool = True
+    plain: bool = False
+    size: int | None = None
+    patch: int | None = None
+    batch_size: int | None = None
+    width: int | None = None
+    blocks: int | None = None
+    rate: float = 0.001
+    cycle_weight: float | None = None
+    activation_weight: float = 1.0
+    identity_weight: float | None = None
+    texture_weight: float | None = None
+    smooth_l1_threshold: float = 0.1
+    activation_network: str | None = None
+    activation_layer: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.gan not in ("iar", "ar", "cycle") or self.first not in ("none", "ab", "rt"):
+            raise UsageError("--gan is iar, ar or cycle, and --first is none, ab or rt.")
+        for name, (low, high) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                limits = f"at least {low}" if high == inf else f"from {low} to {high}"
+                raise UsageError(f"--{name} is {value}, and must be {limits}.")
+        if (self.size or 0) % 4 or (self.patch or 0) % 4 or (self.patch or 0) > (self.size or inf):
+            raise UsageError("--size and --patch must be multiples of 4, with --patch no larger than --size.")
+        if self.count and self.balance:
+            raise UsageError("--count and --balance both say how many images to make. Give one of them.")
+        if self.model and self.minutes:
+            raise UsageError("--model samples without training, so --minutes would do nothing. Leave it out.")
+
+    def filled(self, *, on_gpu: bool, has_length: bool) -> Self:
+        """With the device's defaults. `has_length`: the trainer's options say when to stop."""
+        defaults = {**(ON_GPU if on_gpu else ON_CPU), **(PLAIN_WEIGHTS if self.plain else WEIGHTS)}
+        size = self.size or defaults["size"]
+        defaults["patch"] = size if on_gpu else min(size, CPU_PATCH)
+        if not has_length and not self.model:
+            defaults["minutes"] = GPU_MINUTES if on_gpu else CPU_MINUTES
+        return replace(
+            self, **{name: value for name, value in defaults.items() if getattr(self, name) is None}
+        )

@@ -1,0 +1,46 @@
+"""Pictures of what the GAN makes: each source beside its result."""
+
+from collections.abc import Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from cropguard.data.photo import Pixels, resize
+from cropguard.files import atomic
+
+SIDE, CAPTION, GAP = 176, 22, 8
+PAIRS_A_ROW = 4
+
+
+def save_image(path: Path, pixels: Pixels) -> None:
+    with atomic(path) as partial:
+        Image.fromarray(pixels).save(partial, quality=95, subsampling=0)
+
+
+def preview(source: Pixels, result: Pixels) -> bytes:
+    """The two side by side, as a JPEG: small enough to hold many, and to send between processes."""
+    file = BytesIO()
+    pair = np.hstack([resize(pixels, SIDE, SIDE) for pixels in (source, result)])
+    Image.fromarray(pair).save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def save_sheet(path: Path, previews: Mapping[str, Sequence[tuple[str | None, bytes]]]) -> None:
+    """A row a class, from (fault, preview): the first that were kept, and the first that was dropped."""
+    width, height = 2 * SIDE + GAP, SIDE + CAPTION + GAP
+    sheet = Image.new("RGB", (GAP + PAIRS_A_ROW * width, len(previews) * height), "white")
+    draw = ImageDraw.Draw(sheet)
+    for row, (label, pairs) in enumerate(previews.items()):
+        kept, dropped = [pair for pair in pairs if not pair[0]], [pair for pair in pairs if pair[0]]
+        shown = [*kept[: PAIRS_A_ROW - bool(dropped)], *dropped][:PAIRS_A_ROW]
+        for column, (fault, pair) in enumerate(shown):
+            left, top = GAP + column * width, row * height
+            caption = f"dropped ({fault}): {label}" if fault else f"source > {label}"
+            draw.rectangle((left - GAP, top, sheet.width, top + CAPTION), "white")  # cuts a long caption
+            draw.text(
+                (left, top + 4), caption.split("\n")[0], "firebrick" if fault else "black", font_size=14
+            )
+            sheet.paste(Image.open(BytesIO(pair)), (left, top + CAPTION))
+    save_image(path, np.asarray(sheet))

@@ -1,0 +1,204 @@
+"""The augment stage: train a GAN on the training photos, sample it, and write a new manifest."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cropguard.augment.domains import choose_routes, crops_of, known_classes, wanted_counts
+from cropguard.augment.painting import load_painter
+from cropguard.augment.sampling import IMAGES, Harvest, Sampler
+from cropguard.augment.screening import REASONS, Judge
+from cropguard.augment.settings import AugmentSettings
+from cropguard.augment.sheets import save_sheet
+from cropguard.augment.training import train_gan
+from cropguard.data.entry import counted, some
+from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.source import Source
+from cropguard.data.unpaired import Route, by_class
+from cropguard.errors import CropGuardError, UsageError
+from cropguard.files import write_json
+from cropguard.nn.backbones import is_built_in
+from cropguard.runs import Run, is_main_process, open_run
+from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
+from cropguard.tasks.translation import Translation, TranslationSpec
+
+log = logging.getLogger(__name__)
+
+INPUT, REPORT, SHEET = "input.csv", "augment.json", "contact-sheet.jpg"
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    real: int
+    wanted: int
+    kept: int
+    dropped: dict[str, int]  # by reason
+    kid: float | None  # from all that was generated, before screening, to the class's real photos
+    source_kid: float | None  # from the untouched source photos: what the GAN had to beat
+
+
+@dataclass(frozen=True)
+class Augmented:
+    folder: Path
+    classes: dict[str, ClassCounts]
+    feature_network: str
+
+    @property
+    def kept(self) -> int:
+        return sum(counts.kept for counts in self.classes.values())
+
+    @property
+    def dropped(self) -> int:
+        return sum(sum(counts.dropped.values()) for counts in self.classes.values())
+
+
+def augment(
+    data: Source,
+    settings: AugmentSettings | None = None,
+    *,
+    trainer: Mapping[str, Any] | None = None,
+    output: Path | None = None,
+    resume: bool = False,
+    seed: int = 0,
+    **changes: Any,
+) -> Augmented:
+    """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
+    options = {name: value for name, value in (trainer or {}).items() if value is not None}
+    settings = _filled(replace(settings or AugmentSettings(), **changes), options, seed)
+    # A resumed run must repeat the plain settings. It may move to other hardware, and objects have no name.
+    schedule = {
+        k: v for k, v in options.items() if k not in HARDWARE_OPTIONS and isinstance(v, int | float | str)
+    }
+    identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
+    with open_run("augment", output, identity, resume) as run:
+        if not run.finished:
+            _make(data, settings, options, run, seed)
+    report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
+    classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
+    return Augmented(run.folder, classes, report["feature_network"])
+
+
+def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) -> AugmentSettings:
+    if not 0 <= seed < 2**63:
+        raise UsageError("--seed must be from 0 to 2**63 - 1.")
+    if settings.minutes and options.get("max_time"):
+        raise UsageError("--minutes and --trainer.max_time both limit the time. Give one of them.")
+    name = settings.activation_network
+    if name and not (name.startswith("resnet") and is_built_in(name) and "-" not in name):
+        raise UsageError(f"--activation_network is a timm ResNet, such as resnet34.a1_in1k, and not {name}.")
+    on_gpu = options.get("accelerator", "auto") in ("auto", "gpu", "cuda") and torch.cuda.is_available()
+    has_length = (
+        "max_time" in options or max(options.get(f"max_{unit}", -1) for unit in ("epochs", "steps")) >= 0
+    )
+    return settings.filled(on_gpu=on_gpu, has_length=has_length)
+
+
+def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int) -> None:
+    sampling = make_trainer({k: options.get(k) for k in (*HARDWARE_OPTIONS, "strategy", "precision")})
+    is_first = is_main_process() and not (run.folder / INPUT).exists()
+    manifest = data.manifest() if is_first else Manifest.load(run.write_once(INPUT, lambda _: None))
+    photos = by_class(row for row in manifest.select("train") if row.origin == "real")
+    painter = load_painter(settings.model) if settings.model else None
+    if painter:
+        routes = _saved_routes(painter.design, manifest, photos, settings)
+    else:
+        routes = choose_routes(sorted(photos), settings.sources, settings.targets)
+    sizes = {label: len(rows) for label, rows in photos.items()}
+    wanted = wanted_counts(routes, sizes, settings.count, settings.balance)
+
+    torch.manual_seed(seed)
+    try:
+        judge = Judge(settings.pretrained)
+        task = None if painter else Translation(_design(settings, photos, routes))
+    except CropGuardError as error:
+        raise type(error)(str(error).replace("--model.pretrained", "--pretrained")) from error
+    if task:
+        make_trainer(options)  # a wrong option must fail before anything is written
+    run.write_once(INPUT, manifest.save)
+    if task:
+        log.info("Translating %s.", some(f"{source} > {target}" for source, target in routes))
+        train_gan(task, photos, settings, run.folder, options, seed).strategy.barrier()
+
+    sources = {
+        label: [row for name in _sources_of(label, routes) for row in photos[name]] for label in wanted
+    }
+    crops = crops_of(list(photos))
+    rivals = {label: rows for label, rows in photos.items() if crops[label] in map(crops.get, wanted)}
+    judge.fit(rivals, sampling.strategy.root_device)
+    painter = painter or load_painter(run.folder)
+    sampler = Sampler(painter, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
+    harvests = sampler.harvest(sampling, sources, wanted)
+    if is_main_process():
+        classes = {label: _counts(label, harvests[label], sizes[label], routes, judge) for label in wanted}
+        write_json(run.folder / REPORT, {"feature_network": judge.name, "classes": classes})
+        _write_images(run.folder, manifest, harvests)
+
+
+def _design(
+    settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]
+) -> TranslationSpec:
+    classes = sorted(set().union(*routes))
+    seen = sorted(_fingerprint(row) for label in classes for row in photos[label])
+    names = {field.name for field in fields(TranslationSpec)}
+    chosen = {name: value for name, value in asdict(settings).items() if name in names}
+    return TranslationSpec(classes=classes, routes=routes, seen=seen, **chosen)
+
+
+def _fingerprint(row: Row) -> str:
+    """Survives moving the photos, and needs no test photo to be opened."""
+    return hashlib.sha256(ascii((row.label, row.path.name, row.path.stat().st_size)).encode()).hexdigest()[
+        :16
+    ]
+
+
+def _saved_routes(
+    design: TranslationSpec, manifest: Manifest, photos: Mapping[str, list[Row]], settings: AugmentSettings
+) -> list[Route]:
+    elsewhere = set(design.seen) - {_fingerprint(row) for rows in photos.values() for row in rows}
+    if leaked := [row for row in manifest if row.split != "train" and _fingerprint(row) in elsewhere]:
+        raise UsageError(
+            f"{settings.model} learnt from {counted(len(leaked), 'photo')} that this split holds out, such as "
+            f"{leaked[0].path}. Use its run's split: give --data.root that run's {INPUT}."
+        )
+    sources, targets = (
+        known_classes(names, design.classes) for names in (settings.sources, settings.targets)
+    )
+    routes = [
+        (source, target)
+        for source, target in design.routes
+        if {source, target} <= photos.keys()
+        and source in (sources or photos)
+        and target in (targets or photos)
+    ]
+    if not routes:
+        known = some(f"{source} > {target}" for source, target in design.routes)
+        raise UsageError(f"{settings.model} translates only {known}. Give it photos of those classes.")
+    return routes
+
+
+def _sources_of(label: str, routes: list[Route]) -> list[str]:
+    forward = [source for source, target in routes if target == label]
+    return forward or [target for source, target in routes if source == label]
+
+
+def _counts(label: str, harvest: Harvest, real: int, routes: list[Route], judge: Judge) -> dict[str, Any]:
+    untouched = torch.cat([judge.real[name] for name in _sources_of(label, routes)])
+    distances = judge.distance(torch.stack(harvest.features), label), judge.distance(untouched, label)
+    dropped = {reason: harvest.dropped[reason] for reason in REASONS}
+    return asdict(ClassCounts(real, harvest.wanted, len(harvest.kept), dropped, *distances))
+
+
+def _write_images(folder: Path, manifest: Manifest, harvests: Mapping[str, Harvest]) -> None:
+    kept = [row for harvest in harvests.values() for row in harvest.kept]
+    for surplus in set((folder.resolve() / IMAGES).rglob("*.jpg")) - {row.path for row in kept}:
+        surplus.unlink()
+    save_sheet(folder / SHEET, {label: harvest.previews for label, harvest in harvests.items()})
+    Manifest([*manifest, *kept]).save(folder / MANIFEST)
+    if short := [label for label, harvest in harvests.items() if len(harvest.kept) < harvest.wanted]:
+        log.warning("Screening left fewer images than wanted for %s. More --minutes may help.", some(short))

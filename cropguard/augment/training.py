@@ -1,0 +1,94 @@
+"""Training the GAN for a time or a number of epochs, with pictures along the way."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from lightning import Callback, Trainer
+from lightning.pytorch.callbacks import Timer
+
+from cropguard.augment.painting import Painter
+from cropguard.augment.settings import AugmentSettings
+from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
+from cropguard.data.manifest import Row
+from cropguard.data.unpaired import PairMaker, UnpairedData
+from cropguard.progress import track
+from cropguard.tasks.trainer import train
+from cropguard.tasks.translation import Translation
+
+GRIDS = "samples"
+MOST_CLASSES_IN_A_GRID = 8
+
+
+class TimeBudget(Timer):
+    """Lightning's timer, which a checkpoint remembers, shown as a progress bar."""
+
+    def __init__(self, minutes: float) -> None:
+        super().__init__(timedelta(minutes=minutes), verbose=False)
+        self._seconds: Iterator[int] = iter(())
+
+    def on_train_start(self, trainer: Trainer, task: Any) -> None:
+        super().on_train_start(trainer, task)
+        self._shown = max(0, ceil(self.time_remaining() or 0))
+        self._seconds = iter(track(range(self._shown), "Training (seconds)", self._shown))
+        next(self._seconds, None)
+
+    def on_train_batch_end(self, trainer: Trainer, *arguments: Any, **named: Any) -> None:
+        super().on_train_batch_end(trainer, *arguments, **named)
+        while self._shown > max(0, self.time_remaining() or 0):
+            self._shown -= 1
+            next(self._seconds, None)
+
+    def teardown(self, *_: Any, **__: Any) -> None:
+        self._seconds = iter(())  # closes the bar
+
+    on_exception = teardown
+
+
+class SampleGrids(Callback):
+    """The same photos and noise after each epoch."""
+
+    def __init__(self, folder: Path, photos: Mapping[str, list[Row]]) -> None:
+        self.folder, self.photos = folder, photos
+
+    def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
+        if not trainer.is_global_zero:
+            return
+        painter, rng = Painter(task.design, task.a.averaged, task.b.averaged), np.random.default_rng(0)
+        source_of = {target: source for source, target in task.design.routes}
+        previews = {}
+        for target, source in list(source_of.items())[:MOST_CLASSES_IN_A_GRID]:
+            rows = self.photos[source]
+            canvases = [
+                painter.canvas(rows[n], 0, "none", rng) for n in rng.integers(len(rows), size=PAIRS_A_ROW)
+            ]
+            pairs = zip(canvases, painter(canvases, target).nan_to_num(), strict=True)
+            previews[target] = [(None, preview(canvas.photo, canvas.painted(made))) for canvas, made in pairs]
+        save_sheet(self.folder / f"epoch-{trainer.current_epoch + 1:04}.jpg", previews)
+
+
+def train_gan(
+    task: Translation,
+    photos: dict[str, list[Row]],
+    settings: AugmentSettings,
+    folder: Path,
+    options: Mapping[str, Any],
+    seed: int,
+) -> Trainer:
+    """`settings` must be filled."""
+    assert settings.patch and settings.batch_size
+    design = task.design
+    pairs = PairMaker(photos, design.classes, design.routes, design.size, settings.patch, settings.first)
+    given = options.get("callbacks") or []
+    callbacks = [*(given if isinstance(given, list) else [given]), SampleGrids(folder / GRIDS, photos)]
+    if settings.minutes:
+        callbacks.append(TimeBudget(settings.minutes))
+    options = {**options, "callbacks": callbacks}
+    if options.get("max_epochs") is None:
+        options["max_epochs"] = -1
+    return train(
+        task, UnpairedData(pairs, batch_size=settings.batch_size, seed=seed), folder, options, seed=seed
+    )

@@ -1,0 +1,109 @@
+"""Unpaired photos from two domains, for a translation GAN."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from lightning import LightningDataModule
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from cropguard.data.cache import photo_cache, square_photo
+from cropguard.data.loading import Draw, train_loader
+from cropguard.data.manifest import Row
+from cropguard.data.photo import Pixels, read_mask, resize
+
+First = Literal["none", "ab", "rt"]
+Route = tuple[str, str]  # from this class, to that one
+
+ORIENTATIONS = 8
+MOST_STEPS_AN_EPOCH = 100
+_LEAST_LEAF = 0.02  # of the photo; a mask with less has missed the leaf
+
+
+class Leaves(NamedTuple):
+    image: Tensor  # uint8 RGB
+    leaf: Tensor  # uint8, one channel: 255 where the image may change
+    label: Tensor
+
+
+def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    classes: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        classes[row.label].append(row)
+    return dict(classes)
+
+
+def leaf_of(row: Row, side: int) -> Pixels:
+    """[side, side]: 255 on the leaf, or everywhere if no mask says where the leaf is."""
+
+    def compute(mask: Path) -> Pixels:
+        labels, knows_leaf = read_mask(mask, row.path)
+        leaf = labels > 0
+        if not knows_leaf or leaf.mean() < _LEAST_LEAF:
+            leaf[:] = True
+        return resize(leaf.astype(np.uint8) * 255, side, side)
+
+    if row.mask is None:
+        return np.full((side, side), 255, np.uint8)
+    return photo_cache().get(row.mask, f"leaf-{side}-{row.path}", compute)
+
+
+def vary(layers: Pixels, orientation: int, first: First, rng: np.random.Generator) -> Pixels:
+    """Flip and turn RGB + leaf, [H, W, 4], then adjust brightness (AB) or rotate and translate (RT)."""
+    layers = np.rot90(layers[:, ::-1] if orientation >= 4 else layers, orientation % 4).copy()
+    if first == "ab":
+        layers[..., :3] = (layers[..., :3] * rng.uniform(0.7, 1.3)).clip(0, 255)
+    if first == "rt":
+        size = layers.shape[1], layers.shape[0]
+        matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.uniform(-45, 45), 1)
+        matrix[:, 2] += rng.uniform(-0.1, 0.1, 2) * size
+        # Lanczos, because a bilinear turn would blur.
+        cv2.warpAffine(layers.copy(), matrix, size, layers, cv2.INTER_LANCZOS4, cv2.BORDER_REFLECT)
+    return layers
+
+
+@dataclass(frozen=True)
+class PairMaker:
+    """Draws a route, then a patch of a photo at each end of it.
+
+    Routes are equally likely, so a rare disease is trained as much as a common one.
+    """
+
+    photos: dict[str, list[Row]]
+    classes: Sequence[str]
+    routes: Sequence[Route]
+    size: int
+    patch: int
+    first: First
+
+    def __call__(self, draw: Draw) -> tuple[Leaves, Leaves]:
+        rng = np.random.default_rng(draw.seed)
+        source, target = self.routes[rng.integers(len(self.routes))]
+        return self._patch(source, rng), self._patch(target, rng)
+
+    def _patch(self, label: str, rng: np.random.Generator) -> Leaves:
+        row = self.photos[label][rng.integers(len(self.photos[label]))]
+        layers = np.dstack([square_photo(row.path, self.size), leaf_of(row, self.size)])
+        layers = vary(layers, int(rng.integers(ORIENTATIONS)), self.first, rng)
+        # The mean of two draws leans to the middle, where the leaf usually is.
+        top, left = rng.integers(self.size - self.patch + 1, size=(2, 2)).sum(0) // 2
+        patch = torch.from_numpy(layers[top : top + self.patch, left : left + self.patch]).permute(2, 0, 1)
+        return Leaves(patch[:3], patch[3:], torch.tensor(self.classes.index(label)))
+
+
+class UnpairedData(LightningDataModule):
+    def __init__(self, pairs: PairMaker, *, batch_size: int, seed: int) -> None:
+        super().__init__()
+        self.pairs, self.batch_size, self.seed = pairs, batch_size, seed
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        """An epoch has as many pairs as there are photos, up to a limit that keeps checkpoints frequent."""
+        photos = sum(len(self.pairs.photos[label]) for label in set().union(*self.pairs.routes))
+        items = min(photos, MOST_STEPS_AN_EPOCH * self.batch_size * self.trainer.world_size)
+        return train_loader(self.pairs, items, self.trainer, batch_size=self.batch_size, seed=self.seed)

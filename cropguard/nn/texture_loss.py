@@ -1,0 +1,47 @@
+"""A sliced Wasserstein distance between the textures of two leaves (Heitz et al. 2021).
+
+It compares what is on each leaf, not where. A discriminator needs thousands of steps to learn that a
+diseased leaf has spots; this says so at the first.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+DIRECTIONS = 32
+MOST_PLACES = 256
+COLOUR_WEIGHT = 0.5
+# Lightness, red against green, and yellow against blue. Symptoms are mostly in the last two.
+_OPPONENT = [[0.23, 0.23, 0.23], [2.5, -2.5, 0.0], [0.75, 0.75, -1.5]]
+_LIGHTING = 0.7  # the share of a leaf's mean colour that is put down to light and camera
+
+
+def sliced_distance(ours: Tensor, theirs: Tensor, directions: Tensor) -> Tensor:
+    """Two sets of vectors [N, C, P], projected on unit `directions` [D, C], sorted, and compared in order."""
+    return F.mse_loss((directions @ ours).float().sort().values, (directions @ theirs).float().sort().values)
+
+
+def on_leaf(features: Tensor, leaf: Tensor) -> Tensor:
+    """[N, C, P]: the features at places spread evenly over the leaf."""
+    count = min(MOST_PLACES, features.shape[2] * features.shape[3])
+    area = (F.adaptive_avg_pool2d(leaf, features.shape[2:]).flatten(1).float() + 1e-4).cumsum(1)
+    marks = (torch.arange(count, device=leaf.device) + 0.5) / count * area[:, -1:]
+    images = torch.arange(len(features), device=leaf.device)[:, None]
+    return features.flatten(2).mT[images, torch.searchsorted(area, marks)].mT
+
+
+def textures(image: Tensor, activations: Sequence[Tensor], leaf: Tensor) -> list[Tensor]:
+    """What `texture_loss` compares: the leaf's colours, and a frozen network's first two stages."""
+    colours = image.new_tensor(_OPPONENT) @ on_leaf(F.avg_pool2d(image, 4), leaf)
+    colours = colours - _LIGHTING * colours.mean(2, keepdim=True)
+    return [colours * COLOUR_WEIGHT**0.5, *(on_leaf(features, leaf) for features in activations[:2])]
+
+
+def texture_loss(ours: Sequence[Tensor], theirs: Sequence[Tensor]) -> Tensor:
+    distances = []
+    for one, other in zip(ours, theirs, strict=True):
+        directions = F.normalize(torch.randn(DIRECTIONS, one.shape[1], device=one.device))
+        distances.append(sliced_distance(one, other, directions))
+    return torch.stack(distances).sum()

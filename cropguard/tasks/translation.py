@@ -1,0 +1,181 @@
+"""CycleGAN (Zhu et al. 2017), AR-GAN (Nazki et al. 2020) and IAR-GAN (Man et al. 2023), class-conditional.
+
+Domain A holds the source classes and domain B the target classes. Every network is told the class, so one
+set of networks serves all of them.
+"""
+
+from collections import Counter
+from copy import deepcopy
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from cropguard.data.unpaired import Leaves, Route
+from cropguard.nn.activations import Activations
+from cropguard.nn.backbones import timm_model
+from cropguard.nn.diff_augment import diff_augment
+from cropguard.nn.gan_losses import activation_loss, fooling_loss, pixel_loss, telling_loss
+from cropguard.nn.image_pool import ImagePool
+from cropguard.nn.patch_discriminator import PatchDiscriminator
+from cropguard.nn.speed import tune
+from cropguard.nn.texture_loss import texture_loss, textures
+from cropguard.nn.translator import Translator
+from cropguard.tasks.base import Task
+
+POOL_SIZE = 50
+AVERAGING = 0.001  # the least weight of the newest generator in the averaged one
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslationSpec:
+    """All that defines the networks and their losses. `AugmentSettings` explains the fields."""
+
+    classes: list[str]
+    routes: list[Route]
+    seen: list[str]  # fingerprints of the training photos
+    gan: str
+    plain: bool
+    size: int
+    width: int
+    blocks: int
+    rate: float
+    cycle_weight: float
+    activation_weight: float
+    identity_weight: float
+    texture_weight: float
+    smooth_l1_threshold: float
+    activation_network: str
+    activation_layer: int
+    pretrained: bool
+
+    def generator(self) -> Translator:
+        return Translator(
+            classes=len(self.classes),
+            width=self.width,
+            blocks=self.blocks,
+            attention=self.gan == "iar",
+            paints=not self.plain,
+        )
+
+
+class Images(NamedTuple):
+    pixels: Tensor  # in [-1, 1]
+    leaf: Tensor  # in [0, 1]
+    label: Tensor
+
+
+class Domain(nn.Module):
+    """The generator that makes a domain's images, and the discriminator that judges them."""
+
+    def __init__(self, spec: TranslationSpec) -> None:
+        super().__init__()
+        self.generator = spec.generator()
+        self.averaged = deepcopy(self.generator).requires_grad_(False)
+        self.discriminator = PatchDiscriminator(classes=len(spec.classes), width=spec.width)
+        self.pool = ImagePool(POOL_SIZE)
+
+    def translate(self, source: Images, label: Tensor) -> Images:
+        pixels = source.pixels.lerp(self.generator(source.pixels, label), source.leaf)
+        return Images(pixels, source.leaf, label)
+
+
+class Translation(Task):
+    """One backward pass trains all four networks.
+
+    CycleGAN's discriminator step uses images made before its generator step, so the two are independent.
+    Each loss here reaches only its own networks, which gives the same update from a single optimiser.
+    """
+
+    kind = "gan"
+
+    def __init__(self, design: TranslationSpec) -> None:
+        super().__init__(asdict(design))
+        self.design = design
+        self.a, self.b = Domain(design), Domain(design)
+        self.activations: Activations | None = None
+        if design.gan != "cycle" or design.texture_weight:
+            network = timm_model(design.activation_network, design.pretrained)
+            self.activations = Activations(network, layer=design.activation_layer, rescale=not design.plain)
+        tune(self)
+
+    def training_step(self, batch: tuple[Leaves, Leaves]) -> Tensor:
+        a, b = (self.as_images(leaves) for leaves in batch)
+        fake_b, fake_a = self.b.translate(a, b.label), self.a.translate(b, a.label)
+        losses = self.generator_losses(a, b, fake_a, fake_b)
+        losses["discriminator"] = self.discriminator_loss(a, b, fake_a, fake_b)
+        self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(a.label))
+        return torch.stack(list(losses.values())).sum()
+
+    def generator_losses(self, a: Images, b: Images, fake_a: Images, fake_b: Images) -> dict[str, Tensor]:
+        """The weighted terms of equation 4 (AR-GAN) or 8 (IAR-GAN), then those that help on small data."""
+        design, improved = self.design, self.design.gan == "iar"
+        threshold = design.smooth_l1_threshold if improved else 0.0
+        in_a, in_b = self._activate(a, b)
+        in_fake_a, in_fake_b = self._activate(fake_a, fake_b)
+        losses: Any = Counter()
+        for there, back, source, fake, real, in_source, in_fake, in_real in (
+            (self.b, self.a, a, fake_b, b, in_a, in_fake_b, in_b),
+            (self.a, self.b, b, fake_a, a, in_b, in_fake_a, in_a),
+        ):
+            there.discriminator.requires_grad_(False)
+            losses["adversarial"] += fooling_loss(self._score(there, fake.pixels * fake.leaf, fake.label))
+            there.discriminator.requires_grad_(True)
+            returned = back.translate(fake, source.label)
+            losses["cycle"] += design.cycle_weight * pixel_loss(returned.pixels, source.pixels, threshold)
+            if design.gan != "cycle":
+                error = activation_loss(in_source[-1], in_fake[-1], attention=improved)
+                losses["activation"] += design.activation_weight * error
+            if design.identity_weight:  # a quarter of the batch is enough, and saves two whole passes
+                few = Images(*(part[: max(1, len(part) // 4)] for part in real))
+                error = pixel_loss(there.translate(few, few.label).pixels, few.pixels, threshold)
+                losses["identity"] += design.identity_weight * error
+            if design.texture_weight:
+                ours, theirs = (
+                    textures(fake.pixels, in_fake, fake.leaf),
+                    textures(real.pixels, in_real, real.leaf),
+                )
+                losses["texture"] += design.texture_weight * texture_loss(ours, theirs)
+        return dict(losses)
+
+    def discriminator_loss(self, a: Images, b: Images, fake_a: Images, fake_b: Images) -> Tensor:
+        """It sees the leaf alone: a generator cannot change the background, so must not be judged by it."""
+        losses = []
+        for domain, real, fake in ((self.a, a, fake_a), (self.b, b, fake_b)):
+            pooled, labels = domain.pool.exchange(fake.pixels * fake.leaf, fake.label)
+            images, labels = torch.cat([real.pixels * real.leaf, pooled]), torch.cat([real.label, labels])
+            losses.append(telling_loss(*self._score(domain, images, labels).chunk(2)))
+        return losses[0] + losses[1]
+
+    def as_images(self, leaves: Leaves) -> Images:
+        leaf = torch.ones_like(leaves.leaf).float() if self.design.plain else leaves.leaf / 255
+        return Images(leaves.image / 127.5 - 1, leaf, leaves.label)
+
+    def _score(self, domain: Domain, images: Tensor, labels: Tensor) -> Tensor:
+        return domain.discriminator(images if self.design.plain else diff_augment(images), labels)
+
+    def _activate(self, one: Images, other: Images) -> tuple[list[Tensor], list[Tensor]]:
+        maps = self.activations(torch.cat([one.pixels, other.pixels])) if self.activations else []
+        halves = [features.chunk(2) for features in maps]
+        return [first for first, _ in halves], [second for _, second in halves]
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        trained = [weight for weight in self.parameters() if weight.requires_grad]
+        return torch.optim.Adam(trained, self.design.rate, betas=(0.5, 0.999), fused=True)
+
+    @torch.no_grad()
+    def on_train_batch_end(self, *_: Any) -> None:
+        """Average about the last tenth of the steps, so that a short run does not keep its random start."""
+        newest = 1.0 if self.design.plain else max(AVERAGING, 10 / (self.global_step + 9))
+        for domain in (self.a, self.b):
+            weights = zip(domain.averaged.parameters(), domain.generator.parameters(), strict=True)
+            for averaged, weight in weights:
+                averaged.lerp_(weight, min(newest, 1.0))
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        checkpoint["pools"] = [self.a.pool.held, self.b.pool.held]
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.a.pool.held, self.b.pool.held = checkpoint["pools"]

@@ -1,0 +1,54 @@
+"""cropguard augment"""
+
+from dataclasses import asdict, fields
+from pathlib import Path
+
+from cropguard.augment.screening import REASONS
+from cropguard.augment.settings import AugmentSettings
+from cropguard.augment.stage import SHEET, Augmented, augment
+from cropguard.data.source import Source
+from cropguard.tasks.recipe import add_trainer_arguments
+from cropguard_cli import console
+from cropguard_cli.options import command_parser
+
+EXAMPLE = """cropguard augment --gan iar --minutes 10 --output augmented
+cropguard augment --model augmented --balance
+cropguard fit --data.root augmented"""
+
+
+def main(arguments: list[str]) -> None:
+    parser = command_parser("augment", "Train a GAN and add its images to the training set.", EXAMPLE)
+    parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
+    parser.add_argument("--resume", action="store_true", help="Carry on an interrupted run.")
+    parser.add_argument("--seed", type=int, default=0, help="Seed of the training and the sampling.")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+    parser.add_class_arguments(AugmentSettings, instantiate=False)
+    parser.add_class_arguments(Source, "data")
+    add_trainer_arguments(parser)
+    flags = {f"--{field.name}" for field in fields(AugmentSettings) if field.default is False}
+    options = parser.instantiate(parser.parse_args([f"{w}=true" if w in flags else w for w in arguments]))
+    result = augment(
+        options.data,
+        AugmentSettings(**{field.name: options[field.name] for field in fields(AugmentSettings)}),
+        trainer=vars(options.trainer),
+        output=options.output,
+        resume=options.resume,
+        seed=options.seed,
+    )
+    if options.json:
+        console.say_json(asdict(result))
+    else:
+        show(result)
+
+
+def show(result: Augmented) -> None:
+    rows = (
+        [label, it.real, it.kept, sum(it.dropped.values())]
+        + ["-" if distance is None else f"{distance:.3f}" for distance in (it.kid, it.source_kid)]
+        for label, it in result.classes.items()
+    )
+    console.table(("Class", "Real", "Added", "Dropped", "KID", "KID of sources"), rows)
+    totals = (f"{reason} {sum(it.dropped[reason] for it in result.classes.values())}" for reason in REASONS)
+    console.say(f"Dropped: {', '.join(totals)}.")
+    console.say(f"KID is on features of {result.feature_network}; lower is closer to the real class.")
+    console.say(f"Look at {result.folder / SHEET}, then train with --data.root {result.folder}")
