@@ -13,14 +13,13 @@ import numpy as np
 from cropguard.data.appearance import Floats
 from cropguard.data.evidence import Pairs, gather
 from cropguard.data.linking import average_linkage
-from cropguard.data.order import places_by_name, places_by_time
+from cropguard.data.order import believable, places_by_name, places_by_time
 from cropguard.data.signature import Signatures
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 # A missed pair leaks, while a wrong one only makes the split coarser, so a small chance is enough.
 MIN_CHANCE = 0.07
-ONE_BREATH = 3.0  # seconds: too short to move on to another leaf
-ONE_BREATH_BONUS = 3.0  # in log odds; set by judgement, since the photos fitted on have no times
+ONE_BREATH = 2.0  # seconds: too short to move on to another leaf, whatever the pixels say
 
 Weights = Mapping[str, Floats]
 
@@ -43,14 +42,14 @@ def largest_burst(photos: int) -> int:
 
 def score_pairs(signatures: Signatures, paths: Sequence[Path], weights: Weights) -> tuple[Pairs, Floats]:
     """Likely pairs and the log odds of each. A pair may come twice: by file order and by EXIF time."""
-    points, seconds = embed(signatures, weights), signatures["seconds"]
+    points, seconds = embed(signatures, weights), believable(signatures["seconds"])
     orders = [places_by_name(paths)]
     if np.isfinite(seconds).any():
         orders.append(places_by_time(seconds, orders[0]))
     found = [gather(points, signatures["polar"], places) for places in orders]
     pairs = np.concatenate([pairs for pairs, _ in found])
     odds = np.concatenate([_weigh(evidence, weights) for _, evidence in found])
-    return pairs, odds + ONE_BREATH_BONUS * (np.ptp(seconds[pairs], axis=1) <= ONE_BREATH)
+    return pairs, np.where(np.ptp(seconds[pairs], axis=1) <= ONE_BREATH, np.maximum(odds, 1), odds)
 
 
 def embed(signatures: Signatures, weights: Weights) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 FAR = 100.0  # in shots: two photos this far apart are no neighbours
 SECONDS_A_SHOT = 10.0
+MOST_AT_ONCE = 10
 
 # Identifiers that sharing sites add, such as a UUID or Roboflow's hash, say nothing about order.
 _IDENTIFIER = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}")
@@ -32,10 +33,14 @@ def places_by_name(paths: Sequence[Path]) -> NDArray[np.float64]:
     return _places(order, steps / (np.quantile(counted, 0.2) if len(counted) else 1))
 
 
-def places_by_time(seconds: NDArray[np.float64], by_name: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The same from EXIF times, which are NaN where unknown. A time that many share is an unset clock."""
+def believable(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """NaN in place of a time that many photos share: that is an unset clock."""
     _, which, sharing = np.unique(seconds, return_inverse=True, return_counts=True)
-    seconds = np.where(sharing[which] > 30, np.nan, seconds)
+    return np.where(sharing[which] > MOST_AT_ONCE, np.nan, seconds)
+
+
+def places_by_time(seconds: NDArray[np.float64], by_name: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Places from EXIF times, which are NaN where unknown."""
     order = np.lexsort((by_name, seconds))
     return _places(order.tolist(), np.nan_to_num(np.diff(seconds[order]) / SECONDS_A_SHOT, nan=FAR))
 
