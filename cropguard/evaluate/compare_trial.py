@@ -1,0 +1,109 @@
+"""One row of a comparison, trained once and scored."""
+
+import csv
+import json
+import pickle
+import statistics
+import time
+import timeit
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from cropguard.checkpoints import KEY, read_checkpoint, weights_under
+from cropguard.data.cache import square_photo
+from cropguard.data.manifest import Manifest, Row
+from cropguard.evaluate.compare_classical import describe, describe_rows, fit_classical
+from cropguard.evaluate.compare_table import Classical
+from cropguard.files import write_json
+from cropguard.nn.inference import InferenceGraph
+from cropguard.progress import track
+from cropguard.tasks.callbacks import BEST
+from cropguard.tasks.fitting import fit
+from cropguard.tasks.recipe import Recipe
+
+TIMED_ANSWERS = 7
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The four lists have an entry for each scored photo."""
+
+    photos: list[str]  # the originals, so that a row on cut-outs pairs with a row on whole photos
+    groups: list[str]
+    labels: list[str]
+    answers: list[str]
+    parameters: int | None
+    megabytes: float
+    training_seconds: float
+    milliseconds_per_photo: float
+
+    def save(self, path: Path) -> None:
+        write_json(path, asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_text(encoding="utf-8")))
+
+
+def network_trial(recipe: Recipe, scored: Sequence[Row], folder: Path) -> Trial:
+    started = time.perf_counter()
+    fit(recipe, folder, resume=True)
+    # After a resume, the clock has missed the earlier epochs.
+    seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
+    checkpoint = read_checkpoint(folder / BEST, "classifier")
+    spec = checkpoint[KEY]["spec"]
+    graph = InferenceGraph.from_spec(spec).eval()
+    graph.load_state_dict(weights_under(checkpoint, "graph"))
+
+    @torch.inference_mode()
+    def answer(rows: Sequence[Row]) -> list[str]:
+        images = np.stack([square_photo(row.path, graph.image_size) for row in rows])
+        logits = graph.logits(torch.from_numpy(images).permute(0, 3, 1, 2))
+        return [spec["classes"][index] for index in logits.argmax(dim=1).tolist()]
+
+    size = recipe.data.batch_size
+    batches = [scored[start : start + size] for start in range(0, len(scored), size)]
+    return Trial(
+        *_truth(scored),
+        answers=[label for batch in track(batches, "Scoring", len(batches)) for label in answer(batch)],
+        parameters=sum(weights.numel() for weights in graph.parameters()),
+        megabytes=sum(tensor.nbytes for tensor in graph.state_dict().values()) / 1e6,
+        training_seconds=seconds,
+        milliseconds_per_photo=_milliseconds(lambda: answer(scored[:1])),
+    )
+
+
+def classical_trial(method: Classical, recipe: Recipe, manifest: Manifest, scored: Sequence[Row]) -> Trial:
+    started, size = time.perf_counter(), recipe.data.image_size
+    model = fit_classical(method, manifest, size, recipe.seed)
+    return Trial(
+        *_truth(scored),
+        training_seconds=time.perf_counter() - started,
+        answers=model.predict(describe_rows(scored, size)).tolist(),
+        parameters=None,
+        megabytes=len(pickle.dumps(model)) / 1e6,
+        milliseconds_per_photo=_milliseconds(
+            lambda: model.predict([describe(square_photo(scored[0].path, size))])
+        ),
+    )
+
+
+def _truth(rows: Sequence[Row]) -> tuple[list[str], list[str], list[str]]:
+    photos = [str(row.source or row.path) for row in rows]
+    return photos, [row.group for row in rows], [row.label for row in rows]
+
+
+def _epoch_seconds(history: Path) -> float:
+    if not history.exists():
+        return 0.0
+    with history.open(newline="", encoding="utf-8") as file:
+        return sum(float(epoch["seconds"]) for epoch in csv.DictReader(file))
+
+
+def _milliseconds(work: Callable[[], object]) -> float:
+    return 1000 * statistics.median(timeit.repeat(work, number=1, repeat=TIMED_ANSWERS))
