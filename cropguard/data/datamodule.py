@@ -1,6 +1,5 @@
 """Labelled photos for a classifier."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from lightning import LightningDataModule
+from lightning import LightningDataModule, Trainer
 from torch import Tensor
 from torch.utils.data import DataLoader
 
@@ -21,8 +20,6 @@ from cropguard.data.transforms import Augmenter, Step
 from cropguard.errors import UsageError
 from cropguard.runs import Run
 
-log = logging.getLogger(__name__)
-
 IGNORED = -1  # the label of a repeat that only evens out the processes' shares
 
 
@@ -32,6 +29,8 @@ class PhotoOptions(Source):
 
     Args:
         image_size: Side in pixels of the square that each photo is squeezed into.
+        train_scale: Training views are this share of `image_size`. Crops enlarge what they show, so with
+            them about 0.7 matches the scale of whole photos, at half the cost.
         batch_size: Photos in a step, on each device.
         augment: Random changes to training photos.
         balance: Draw every class equally often.
@@ -39,6 +38,7 @@ class PhotoOptions(Source):
     """
 
     image_size: int = 224
+    train_scale: float = 1.0
     batch_size: int = 32
     augment: list[Step] = field(default_factory=lambda: ["crop", "turn", "brightness", "contrast"])
     balance: bool = False
@@ -63,9 +63,6 @@ class PhotoDataModule(LightningDataModule):
     def for_run(cls, options: PhotoOptions, run: Run, seed: int) -> "PhotoDataModule":
         """The split is made once, and kept in the run's folder."""
         manifest = Manifest.load(run.write_once(MANIFEST, lambda path: options.manifest().save(path)))
-        counts = Counter(row.split for row in manifest)
-        sizes = (len(manifest.classes), counts["train"], counts["val"], counts["test"])
-        log.info("%d classes; %d training, %d validation and %d test photos.", *sizes)
         return cls(options, manifest, manifest.classes, seed)
 
     def model_arguments(self) -> dict[str, Any]:
@@ -75,7 +72,12 @@ class PhotoDataModule(LightningDataModule):
         rows, options = self.manifest.select("train"), self.options
         counts = Counter(row.label for row in rows)
         return train_loader(
-            partial(_load, rows, self.class_index, Augmenter(options.augment, options.image_size)),
+            partial(
+                _load,
+                rows,
+                self.class_index,
+                Augmenter(options.augment, round(options.image_size * options.train_scale)),
+            ),
             len(rows),
             self.trainer,
             batch_size=options.batch_size,
@@ -86,17 +88,22 @@ class PhotoDataModule(LightningDataModule):
 
     def val_dataloader(self) -> DataLoader[Any] | list[Any]:
         rows = self.manifest.select("val")
-        return self.plain_loader(rows) if rows else []
+        return self.plain_loader(rows, self.trainer) if rows else []
 
-    def plain_loader(self, rows: Sequence[Row]) -> DataLoader[Any]:
+    def plain_loader(self, rows: Sequence[Row], trainer: Trainer) -> DataLoader[Any]:
         """This process's share of the rows, in order and unaugmented."""
         return ordered_loader(
             partial(_load, rows, self.class_index, Augmenter((), self.options.image_size)),
             len(rows),
-            self.trainer,
+            trainer,
             batch_size=self.options.batch_size,
             workers=self.options.workers,
         )
+
+
+def channels_first(images: Tensor) -> Tensor:
+    """A batch seen as [N, 3, S, S]: channels-last in memory, with no copy."""
+    return images.permute(0, 3, 1, 2)
 
 
 def _load(

@@ -79,6 +79,12 @@ def ordered_loader(
     return _loader(load, draws, trainer, batch_size, workers, drop_last=False)
 
 
+def gather_in_order(share: torch.Tensor, items: int, trainer: Trainer) -> torch.Tensor:
+    """Every process's results for an `ordered_loader`, as one process would have got them."""
+    shares = trainer.strategy.all_gather(share).reshape(trainer.world_size, *share.shape)
+    return shares.transpose(0, 1).flatten(end_dim=1)[:items]
+
+
 def _loader(
     load: Load, sampler: Any, trainer: Trainer, batch_size: int, workers: int | None, drop_last: bool
 ) -> DataLoader[Any]:

@@ -57,7 +57,9 @@ class Manifest:
         folder = path.parent.resolve()
 
         def stored(file: Path | None) -> str | None:
-            return file and (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+            if file is None:
+                return None
+            return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 
         cells = (
             (

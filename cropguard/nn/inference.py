@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from cropguard.errors import UsageError
 from cropguard.nn.backbones import create_backbone, is_built_in
+from cropguard.nn.fusion import fuse_for_cpu
+from cropguard.nn.speed import tune
 
 
 class InferenceGraph(nn.Module):
@@ -45,6 +47,11 @@ class InferenceGraph(nn.Module):
         graph = cls.from_spec(spec)
         graph.load_state_dict(weights)
         return graph.eval()
+
+    def for_speed(self) -> Self:
+        """The same answers sooner on a CPU. Export the plain graph, whose runtime has its own ways."""
+        fuse_for_cpu(tune(self.backbone), self.image_size)
+        return self
 
     def forward(self, photos: Tensor) -> Tensor:
         return self.probabilities(self.resize(photos))

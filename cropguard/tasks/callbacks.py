@@ -13,12 +13,10 @@ from lightning import Callback, LightningModule, Trainer
 
 from cropguard.errors import CropGuardError
 from cropguard.files import write_csv
+from cropguard.models import BEST, LAST
 from cropguard.progress import track
 
 log = logging.getLogger(__name__)
-
-BEST = "best.ckpt"
-LAST = "last.ckpt"
 
 
 class SeedEachEpoch(Callback):

@@ -10,8 +10,11 @@ from torch import Tensor
 from torchmetrics import MeanMetric, MetricCollection
 from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
 
-from cropguard.data.datamodule import IGNORED, PhotoDataModule
+from cropguard.data.datamodule import IGNORED, PhotoDataModule, channels_first
+from cropguard.data.loading import gather_in_order
 from cropguard.errors import UsageError
+from cropguard.nn.freezing import freeze
+from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.probe import fit_head
 from cropguard.nn.speed import tune
@@ -34,7 +37,8 @@ class Classifier(Task):
         backbone: str = "mobilenetv3_large_100.ra_in1k",
         backbone_args: dict[str, Any] | None = None,
         pretrained: bool = True,
-        frozen: bool = False,
+        frozen: bool | float = 0.0,
+        frozen_statistics: bool = False,
         head_first: bool = True,
         optimizer: OptimizerName = "adamw",
         learning_rate: float = 1e-3,
@@ -50,7 +54,8 @@ class Classifier(Task):
             backbone: A timm name, torchvision/NAME, a paper's network such as cpdm, or a class path.
             backbone_args: Keyword arguments for the backbone.
             pretrained: Start from the backbone's published weights.
-            frozen: Train the head only.
+            frozen: Share of a pretrained backbone's layers, from its input on, that do not learn. 1 is all.
+            frozen_statistics: Keep a pretrained backbone's batch-norm statistics. Faster; wants a lower rate.
             head_first: Fit the head on a pretrained backbone's features before the first epoch.
             optimizer: sgd has momentum 0.9.
             learning_rate: The peak rate.
@@ -75,8 +80,7 @@ class Classifier(Task):
                 "Rates cannot be negative, and warmup, label_smoothing and dropout run from 0 to 1."
             )
         self.graph = tune(InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout))
-        self.graph.backbone.requires_grad_(not frozen)
-        self.frozen = frozen
+        self.frozen_norms = freeze(self.graph.backbone, frozen, frozen_statistics) if pretrained else []
         self.head_first = head_first and pretrained
         self.label_smoothing = label_smoothing
         self.optimization: dict[str, Any] = {
@@ -95,22 +99,25 @@ class Classifier(Task):
         )
 
     def on_fit_start(self) -> None:
+        if self.device.type == "cpu":
+            fuse_for_cpu(self.graph.backbone, self.graph.image_size)
         if self.head_first and not self.trainer.ckpt_path:
             self._fit_head(self.trainer.datamodule)  # type: ignore[attr-defined]
 
     def on_train_epoch_start(self) -> None:
-        self.graph.backbone.train(not self.frozen)
+        for norm in self.frozen_norms:
+            norm.eval()
 
     def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
         images, labels = batch
-        logits = self.graph.logits(_channels_first(images))
+        logits = self.graph.logits(channels_first(images))
         loss = F.cross_entropy(logits, labels, label_smoothing=self.label_smoothing)
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(labels))
         return loss
 
     def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
         images, labels = batch
-        logits = self.graph.logits(_channels_first(images)).float()
+        logits = self.graph.logits(channels_first(images)).float()
         losses = F.cross_entropy(logits, labels, ignore_index=IGNORED, reduction="none")
         self.val_loss.update(losses, weight=(labels != IGNORED).float())
         self.val_scores.update(logits.argmax(dim=1), labels)
@@ -130,21 +137,14 @@ class Classifier(Task):
         limit = HEAD_PHOTOS_PER_CLASS * len(data.class_index)
         if self.trainer.max_epochs != 0 and len(rows) > limit:
             rows = random.Random(data.seed).sample(rows, limit)
-        loader = data.plain_loader(rows)
-        feature_batches, label_batches = [], []
+        loader = data.plain_loader(rows, self.trainer)
         self.graph.eval()
         with torch.no_grad(), self.trainer.precision_plugin.forward_context():
-            for images, batch_labels in track(loader, "Fitting the head", len(loader)):
-                feature_batches.append(self.graph.features(_channels_first(images.to(self.device))).float())
-                label_batches.append(batch_labels.to(self.device))
+            batches = [
+                self.graph.features(channels_first(images.to(self.device))).float()
+                for images, _ in track(loader, "Fitting the head", len(loader))
+            ]
         self.graph.train()
-        gather = self.trainer.strategy.all_gather
-        features = gather(torch.cat(feature_batches)).flatten(end_dim=-2)
-        labels = gather(torch.cat(label_batches)).flatten()
-        counted = labels != IGNORED
-        fit_head(self.graph.head, features[counted], labels[counted], label_smoothing=self.label_smoothing)
-
-
-def _channels_first(images: Tensor) -> Tensor:
-    """[N, S, S, 3] seen as [N, 3, S, S]: already channels-last in memory, with no copy."""
-    return images.permute(0, 3, 1, 2)
+        features = gather_in_order(torch.cat(batches), len(rows), self.trainer)
+        labels = torch.tensor([data.class_index[row.label] for row in rows], device=self.device)
+        fit_head(self.graph.head, features, labels, label_smoothing=self.label_smoothing)

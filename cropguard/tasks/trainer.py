@@ -15,9 +15,10 @@ from lightning.pytorch.plugins import TorchCheckpointIO
 from cropguard.checkpoints import read_checkpoint
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import atomic
+from cropguard.models import BEST, LAST
 from cropguard.nn.speed import best_precision, keep_freed_memory
 from cropguard.tasks.base import Task
-from cropguard.tasks.callbacks import BEST, LAST, ReportProgress, SaveEachEpoch, SeedEachEpoch
+from cropguard.tasks.callbacks import ReportProgress, SaveEachEpoch, SeedEachEpoch
 
 # What CropGuard changes of Lightning's defaults. Users can set each of them back.
 DEFAULTS: dict[str, Any] = {

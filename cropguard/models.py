@@ -1,0 +1,43 @@
+"""Which file a command's `--model` means."""
+
+import json
+import logging
+from pathlib import Path
+
+from cropguard.errors import UsageError
+from cropguard.runs import RUNS, read_record
+
+log = logging.getLogger(__name__)
+
+BEST = "best.ckpt"
+LAST = "last.ckpt"
+SUMMARY = "summary.json"  # of a whole chain; it names the classifier that was kept
+
+
+def find_model(model: Path | None = None) -> Path:
+    """A file as it is, a run's best checkpoint, or that of the newest classifier finished under ./runs."""
+    if model is None:
+        model = _newest_run()
+        log.info("Using the newest classifier, %s.", model)
+    if model.is_file():
+        return model
+    if (model / SUMMARY).is_file():
+        model /= json.loads((model / SUMMARY).read_text(encoding="utf-8"))["classifier"]
+    for found in (model / BEST, *sorted(model.glob("model.*"))):
+        if found.is_file():
+            return found
+    raise UsageError(f"There is no model at {model}. Give a run's folder, a checkpoint or an export.")
+
+
+def _newest_run() -> Path:
+    records = ((read_record(folder), folder) for folder in RUNS.glob("*"))
+    finished = [
+        (record["finished"], folder)
+        for record, folder in records
+        if record.get("kind") in ("classifier", "run") and record["finished"]
+    ]
+    if not finished:
+        raise UsageError(
+            f"There is no finished classifier under ./{RUNS}. Train one with `cropguard fit`, or give --model."
+        )
+    return max(finished)[1]

@@ -1,0 +1,131 @@
+"""Convolution and batch norm as one operation, for a CPU, where batch norm is a fifth of a training step.
+
+Batch norm only scales and shifts each channel. Where its statistics are known beforehand, both go into the
+convolution's weights, and the large tensor between the two is never read. They are known beforehand when
+they are frozen, and also after a 1x1 convolution, whose output's mean and variance follow from its input's
+mean and covariance. Parameters and their names do not change, so checkpoints are those of the plain network.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+import torch.nn.functional as F
+from timm.layers import BatchNormAct2d
+from torch import Tensor, nn
+
+from cropguard.nn import winograd
+
+Pair = tuple[nn.Conv2d, nn.BatchNorm2d]
+
+
+def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
+    """In place. A network that also uses a convolution's raw output elsewhere is left as it was."""
+    modes = {module: module.training for module in network.modules()}
+    network.eval()
+    probe = torch.randn(1, 3, image_size, image_size, generator=torch.Generator().manual_seed(0))
+    with torch.no_grad():
+        expected, pairs = _find_pairs(network, probe)
+        for conv, norm in pairs:
+            vars(conv)["forward"] = partial(_conv_norm, conv, norm)
+            vars(norm)["forward"] = partial(_after_norm, norm)
+        if pairs and not (network(probe) - expected).norm() <= 1e-3 * expected.norm():
+            for conv, norm in pairs:
+                del vars(conv)["forward"], vars(norm)["forward"]
+    for module, training in modes.items():
+        module.training = training
+
+
+def _find_pairs(network: nn.Module, probe: Tensor) -> tuple[Tensor, list[Pair]]:
+    """Each convolution whose output goes straight into a batch norm, where both run exactly once."""
+    calls: list[tuple[nn.Module, Tensor, Tensor]] = []
+    kinds = (nn.Conv2d, nn.BatchNorm2d, BatchNormAct2d)
+    hooks = [
+        module.register_forward_hook(lambda module, inputs, output: calls.append((module, inputs[0], output)))
+        for module in network.modules()
+        if type(module) in kinds and "forward" not in vars(module)
+    ]
+    output = network(probe)
+    for hook in hooks:
+        hook.remove()
+    modules = [module for module, _, _ in calls]
+    return output, [
+        (conv, norm)
+        for (conv, _, produced), (norm, consumed, _) in zip(calls, calls[1:], strict=False)
+        if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d) and consumed is produced
+        if modules.count(conv) == modules.count(norm) == 1
+        if conv.padding_mode == "zeros" and norm.affine and norm.track_running_stats and norm.momentum
+    ]
+
+
+def _after_norm(norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
+    return norm.act(norm.drop(x)) if isinstance(norm, BatchNormAct2d) else x
+
+
+def _conv_norm(conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
+    assert norm.running_mean is not None and norm.running_var is not None
+    if not norm.training:
+        mean, variance = norm.running_mean, norm.running_var
+    elif _widens_pointwise(conv) and not torch.is_autocast_enabled("cpu"):
+        mean, variance = _batch_statistics(conv, norm, x)
+    else:
+        return nn.BatchNorm2d.forward(norm, _convolve(conv, x, conv.weight, conv.bias))
+    scale = norm.weight * torch.rsqrt(variance + norm.eps)
+    shift = norm.bias - scale * (mean if conv.bias is None else mean - conv.bias)
+    return _convolve(conv, x, conv.weight * scale.view(-1, 1, 1, 1), shift)
+
+
+def _convolve(conv: nn.Conv2d, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    convolve: Callable[[Tensor, Tensor, Tensor | None], Tensor] = conv._conv_forward
+    if conv.groups > 1 and torch.is_autocast_enabled("cpu") and torch.is_grad_enabled():
+        with torch.autocast("cpu", enabled=False):  # the depthwise backward pass is slower in bf16
+            return convolve(x.float(), weight, bias).to(x.dtype)
+    shape = (conv.kernel_size, conv.stride, conv.padding, conv.dilation, conv.groups)
+    if (
+        shape == ((3, 3), (1, 1), (1, 1), (1, 1), 1)
+        and conv.in_channels >= 64
+        and weight.requires_grad
+        and not torch.is_autocast_enabled("cpu")
+    ):
+        output = winograd._Winograd.apply(x, weight)
+        return output if bias is None else output.add_(bias[:, None, None])
+    return convolve(x, weight, bias)
+
+
+def _widens_pointwise(conv: nn.Conv2d) -> bool:
+    plain = (conv.kernel_size, conv.stride, conv.padding, conv.groups) == ((1, 1), (1, 1), (0, 0), 1)
+    return plain and conv.out_channels >= 2 * conv.in_channels and conv.in_channels <= 128
+
+
+def _batch_statistics(conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean and variance that `conv(x)` will have. Updates the running ones, as batch norm would."""
+    pixels = x.permute(0, 2, 3, 1).flatten(end_dim=2)
+    centre, covariance = _Moments.apply(pixels)
+    weight = conv.weight.flatten(1)
+    mean = F.linear(centre, weight, conv.bias)
+    variance = ((weight @ covariance) * weight).sum(dim=1).clamp(min=0)
+    assert norm.running_mean is not None and norm.running_var is not None and norm.momentum
+    assert norm.num_batches_tracked is not None
+    with torch.no_grad():
+        norm.running_mean.lerp_(mean, norm.momentum)
+        norm.running_var.lerp_(variance * len(pixels) / max(len(pixels) - 1, 1), norm.momentum)
+        norm.num_batches_tracked.add_(1)
+    return mean, variance
+
+
+class _Moments(torch.autograd.Function):
+    """Mean and covariance of rows. Autograd's own backward pass would read them five times, this once."""
+
+    @staticmethod
+    def forward(ctx: torch.autograd.function.FunctionCtx, rows: Tensor) -> tuple[Tensor, Tensor]:
+        centre = rows.mean(dim=0)
+        centred = rows - centre
+        ctx.save_for_backward(centred)
+        return centre, centred.T @ centred / len(rows)
+
+    @staticmethod
+    def backward(ctx: torch.autograd.function.BackwardCFunction, *gradients: Tensor) -> Tensor:
+        (centred,), (of_centre, of_covariance) = ctx.saved_tensors, gradients
+        return torch.addmm(
+            of_centre / len(centred), centred, (of_covariance + of_covariance.T) / len(centred)
+        )
