@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from cropguard.errors import CropGuardError, UsageError, check_format
+from cropguard.nn.inference import InferenceGraph
 
 FORMAT = 1
 KEY = "cropguard"
@@ -34,3 +35,10 @@ def weights_under(checkpoint: dict[str, Any], attribute: str) -> dict[str, torch
     prefix = f"{attribute}."
     state = checkpoint["state_dict"]
     return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
+
+
+def load_classifier(path: Path) -> tuple[InferenceGraph, dict[str, Any]]:
+    """The graph, ready to answer, and its spec. Lightning is not needed."""
+    checkpoint = read_checkpoint(path, "classifier")
+    spec = checkpoint[KEY]["spec"]
+    return InferenceGraph.restore(spec, weights_under(checkpoint, "graph")), spec

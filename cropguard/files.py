@@ -26,7 +26,10 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def refuse_existing(path: Path, overwrite: bool) -> None:
+def refuse_existing(path: Path, overwrite: bool, keep: Iterable[Path] = ()) -> None:
+    """`keep` are the command's inputs, which no option lets it replace."""
+    if path.exists() and any(path.samefile(kept) for kept in keep):
+        raise UsageError(f"{path} is this command's input. Choose another --output.")
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give --output the name of a file.")
     if path.exists() and not overwrite:

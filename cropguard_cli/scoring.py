@@ -1,0 +1,71 @@
+"""What `validate` and `test` share: all but the split."""
+
+import sys
+from pathlib import Path
+
+from cropguard.data.datamodule import PhotoOptions
+from cropguard.data.manifest import Split
+from cropguard.data.source import Source
+from cropguard.evaluate.scores import Scored, score
+from cropguard.recipes import read_recipe
+from cropguard.tasks.recipe import add_trainer_arguments
+from cropguard_cli import console
+from cropguard_cli.options import command_parser
+
+SPLIT_NAMES = {"val": "validation", "test": "test"}
+
+
+def score_command(name: str, split: Split, arguments: list[str]) -> None:
+    example = f"cropguard {name}\ncropguard {name} --model runs/tomato --data.root other_farm"
+    parser = command_parser(name, f"Score a classifier on its {SPLIT_NAMES[split]} photos.", example)
+    parser.add_argument("--ckpt_path", "--model", type=Path | None, help="A run's folder or a checkpoint.")
+    parser.add_argument("--config", "-c", help="A recipe whose data.root and loader settings to use.")
+    parser.add_argument("--print_config", action="store_true", help="Print all settings and exit.")
+    parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
+    parser.add_argument("--json", action="store_true", help="Print the scores as one JSON object.")
+    parser.add_argument("--data.root", type=Path | None, help="Other photos than the run's own split.")
+    parser.add_argument("--data.preset", type=str | None, help="Classes of those photos to keep.")
+    parser.add_argument(
+        "--data.batch_size", type=int, default=PhotoOptions.batch_size, help="On each device."
+    )
+    parser.add_argument("--data.workers", type=int | None, help="Loader processes for each device.")
+    add_trainer_arguments(parser)
+    options = parser.parse_args(arguments)
+    if options.config:
+        recipe = read_recipe(options.config).get("data") or {}
+        parser.set_defaults({f"data.{key}": recipe[key] for key in vars(options.data) if key in recipe})
+        options = parser.parse_args(arguments)
+    if options.print_config:
+        sys.stdout.write(parser.dump(options, skip_none=False))
+        return
+
+    data = options.data
+    scored = score(
+        options.ckpt_path,
+        split,
+        other=data.root and Source(root=data.root, preset=data.preset),
+        batch_size=data.batch_size,
+        workers=data.workers,
+        trainer=vars(parser.instantiate(options).trainer),
+        output=options.output,
+    )
+    if options.json:
+        console.say_json(scored.scores)
+    else:
+        show(scored, split)
+
+
+def show(scored: Scored, split: Split) -> None:
+    scores = scored.scores
+    names = ("precision", "recall", "f1")
+    rows = [
+        (name, row["photos"], *(f"{row[key]:.1%}" for key in names))
+        for name, row in scores["per_class"].items()
+    ]
+    macro = ("Mean of the classes", "", *(f"{scores[f'macro_{key}']:.1%}" for key in names))
+    console.table(("Class", "Photos", "Precision", "Recall", "F1"), [*rows, macro])
+    low, high = scores["interval"]
+    console.say(
+        f"Accuracy {scores['accuracy']:.1%} on {scores['photos']} {SPLIT_NAMES[split]} photos "
+        f"(95% interval {low:.1%} to {high:.1%}). Details are in {scored.folder}."
+    )
