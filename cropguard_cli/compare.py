@@ -21,7 +21,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments, defaults=False)
     if not options.get("config"):
         raise UsageError(f"Give --config a table of your own, or one of: {', '.join(packaged_tables())}.")
-    given = yaml.safe_load(parser.dump(options, skip_none=False, skip_validation=True))
+    given = yaml.safe_load(parser.dump(options, skip_unset=False, skip_validation=True))
     table = load_table(
         options.config,
         {f"{name}.{key}": value for name in SECTIONS for key, value in given.get(name, {}).items()},

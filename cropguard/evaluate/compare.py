@@ -105,7 +105,7 @@ def _run_jobs(jobs: list[_Job], table: Table) -> list[str]:
             if job.variant.classical:
                 trial = classical_trial(job.variant.classical, job.recipe, manifest, scored)
             else:
-                trial = network_trial(job.recipe, scored, job.folder)
+                trial = network_trial(job.recipe, manifest, scored, job.folder)
         except CropGuardError as error:
             log.warning("%s failed: %s", job.variant.name, error)
             failed.append(job.variant.name)

@@ -3,12 +3,15 @@
 Photos of one leaf are not independent, so the photos' share of the variance is taken over groups.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
+
+from cropguard.evaluate.metrics import Z, grouped_interval
 
 Hits = NDArray[np.float64]  # [seeds, photos]: 1 where the answer was right
 
@@ -21,16 +24,10 @@ class Estimate:
 
 
 def accuracy(hits: Hits, groups: Sequence[str]) -> Estimate:
-    """Wilson's 95% interval, for the number of independent photos that would vary as much."""
-    mean, sizes = float(hits.mean()), _by_group(np.ones(len(groups)), groups)
-    over_groups = _variance_over_groups(hits - mean, groups) * len(sizes) / max(len(sizes) - 1, 1)
-    variance = over_groups + _variance_over_seeds(hits)
-    # With no spread to go by, take a group's photos to be right or wrong together.
-    count = mean * (1 - mean) / variance if variance > 1e-12 else sizes.sum() ** 2 / (sizes**2).sum()
-    count, z = min(count, len(groups)), stats.norm.ppf(0.975)
-    centre = (count * mean + z**2 / 2) / (count + z**2)
-    half = z * np.sqrt(count * mean * (1 - mean) + z**2 / 4) / (count + z**2)
-    return Estimate(mean, max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half)))
+    """The 95% interval that `test` gives, widened by the seeds' spread."""
+    mean, over_seeds = float(hits.mean()), Z * math.sqrt(_variance_over_seeds(hits))
+    below, above = (math.hypot(end - mean, over_seeds) for end in grouped_interval(hits.mean(0), groups))
+    return Estimate(mean, max(mean - below, 0.0), min(mean + above, 1.0))
 
 
 def paired_difference(hits: Hits, reference: Hits, groups: Sequence[str]) -> tuple[Estimate, float]:
@@ -57,12 +54,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(float(p), 1.0) for p in adjusted[np.argsort(order)]]
 
 
-def _by_group(values: NDArray[np.float64], groups: Sequence[str]) -> NDArray[np.float64]:
-    return np.bincount(np.unique(groups, return_inverse=True)[1], values).astype(np.float64)
-
-
-def _variance_over_groups(deviations: Hits, groups: Sequence[str]) -> float:
-    return float((_by_group(deviations.mean(0), groups) ** 2).sum() / len(groups) ** 2)
+def _variance_over_groups(gains: Hits, groups: Sequence[str]) -> float:
+    sums = np.bincount(np.unique(groups, return_inverse=True)[1], gains.mean(0))
+    return float((sums**2).sum() / len(groups) ** 2)
 
 
 def _variance_over_seeds(hits: Hits) -> float:

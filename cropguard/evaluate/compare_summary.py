@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import jaccard_score, precision_recall_fscore_support
 
 from cropguard.evaluate.compare_statistics import Estimate, Hits, accuracy, holm, paired_difference
 from cropguard.evaluate.compare_table import Table, Variant
 from cropguard.evaluate.compare_trial import Trial
+from cropguard.evaluate.metrics import classification_scores
 
 TrialsBySeed = Mapping[int, Sequence[Trial]]  # each seed's folds
 
@@ -103,7 +103,7 @@ def _result(
 def _class_averages(folds: Sequence[Trial]) -> dict[str, float]:
     labels = [label for trial in folds for label in trial.labels]
     answers = [answer for trial in folds for answer in trial.answers]
-    options = {"labels": sorted(set(labels)), "average": "macro", "zero_division": 0}
-    precision, recall, f1, _ = precision_recall_fscore_support(labels, answers, **options)
-    iou = jaccard_score(labels, answers, **options)
-    return {"macro_precision": precision, "macro_recall": recall, "macro_f1": f1, "mean_iou": iou}
+    groups = [group for trial in folds for group in trial.groups]
+    classes, indices = np.unique([labels, answers], return_inverse=True)
+    scores = classification_scores(indices[0], indices[1], classes.tolist(), groups)
+    return {name: value for name, value in scores.items() if name.startswith("macro_")}

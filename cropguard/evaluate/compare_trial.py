@@ -8,23 +8,26 @@ import time
 import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import torch
 
 from cropguard.checkpoints import KEY, read_checkpoint, weights_under
 from cropguard.data.cache import square_photo
+from cropguard.data.datamodule import PhotoDataModule, channels_first
 from cropguard.data.manifest import Manifest, Row
 from cropguard.evaluate.compare_classical import describe, describe_rows, fit_classical
 from cropguard.evaluate.compare_table import Classical
 from cropguard.files import write_json
 from cropguard.nn.inference import InferenceGraph
-from cropguard.progress import track
+from cropguard.nn.speed import tune
 from cropguard.tasks.callbacks import BEST
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import Recipe
+from cropguard.tasks.scoring import probabilities_of
+from cropguard.tasks.trainer import HARDWARE_OPTIONS
 
 TIMED_ANSWERS = 7
 
@@ -50,31 +53,29 @@ class Trial:
         return cls(**json.loads(path.read_text(encoding="utf-8")))
 
 
-def network_trial(recipe: Recipe, scored: Sequence[Row], folder: Path) -> Trial:
+def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], folder: Path) -> Trial:
     started = time.perf_counter()
     fit(recipe, folder, resume=True)
     # After a resume, the clock has missed the earlier epochs.
     seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
     checkpoint = read_checkpoint(folder / BEST, "classifier")
-    spec = checkpoint[KEY]["spec"]
+    # The user's own recipe names the code to run, so a class path needs no CROPGUARD_TRUST here.
+    spec = checkpoint[KEY]["spec"] | {"backbone": recipe.model["backbone"]}
     graph = InferenceGraph.from_spec(spec).eval()
     graph.load_state_dict(weights_under(checkpoint, "graph"))
-
-    @torch.inference_mode()
-    def answer(rows: Sequence[Row]) -> list[str]:
-        images = np.stack([square_photo(row.path, graph.image_size) for row in rows])
-        logits = graph.logits(torch.from_numpy(images).permute(0, 3, 1, 2))
-        return [spec["classes"][index] for index in logits.argmax(dim=1).tolist()]
-
-    size = recipe.data.batch_size
-    batches = [scored[start : start + size] for start in range(0, len(scored), size)]
+    photos = PhotoDataModule(recipe.data, manifest, spec["classes"])
+    device = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
+    best = probabilities_of(graph, photos, scored, device).argmax(dim=1)
+    image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
+    with torch.inference_mode():
+        milliseconds = _milliseconds(partial(tune(graph.cpu().eval()).probabilities, image))
     return Trial(
         *_truth(scored),
-        answers=[label for batch in track(batches, "Scoring", len(batches)) for label in answer(batch)],
+        answers=[spec["classes"][index] for index in best.tolist()],
         parameters=sum(weights.numel() for weights in graph.parameters()),
         megabytes=sum(tensor.nbytes for tensor in graph.state_dict().values()) / 1e6,
         training_seconds=seconds,
-        milliseconds_per_photo=_milliseconds(lambda: answer(scored[:1])),
+        milliseconds_per_photo=milliseconds,
     )
 
 

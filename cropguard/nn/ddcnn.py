@@ -9,8 +9,8 @@ from torchvision.models.inception import InceptionA
 from cropguard.nn.deformable import DeformableConv2d
 
 
-def _normalised(convolution: nn.Conv2d) -> nn.Sequential:
-    return nn.Sequential(convolution, nn.BatchNorm2d(convolution.out_channels), nn.ReLU(inplace=True))
+def _normalised(convolution: nn.Conv2d | DeformableConv2d) -> nn.Sequential:
+    return nn.Sequential(convolution, nn.BatchNorm2d(len(convolution.weight)), nn.ReLU(inplace=True))
 
 
 def _layer(inputs: int, outputs: int, kernel: int, deformable: bool = False) -> nn.Sequential:

@@ -8,27 +8,28 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 
-class DeformableConv2d(nn.Conv2d):
+class DeformableConv2d(nn.Module):
     """A size-keeping convolution whose taps each move by a learnt offset. It starts as an ordinary one."""
 
     def __init__(self, *, inputs: int, outputs: int, kernel: int) -> None:
-        super().__init__(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+        super().__init__()
+        self.weight = nn.Conv2d(inputs, outputs, kernel, bias=False).weight
         self.offsets = nn.Conv2d(inputs, 2 * kernel**2, 3, padding=1)  # down, then across, for each tap
         for parameter in self.offsets.parameters():
             nn.init.zeros_(parameter)
 
-    def forward(self, input: Tensor) -> Tensor:
-        _, _, height, width = input.shape
-        kernel = self.kernel_size[0]
+    def forward(self, x: Tensor) -> Tensor:
+        _, channels, height, width = x.shape
+        kernel = self.weight.shape[2]
         # Positions are in fp32: bf16 cannot tell neighbouring pixels apart.
-        offsets = self.offsets(input).float().reshape(-1, kernel, kernel, 2, height, width)
-        taps = torch.arange(kernel, device=input.device) - kernel // 2
-        rows = torch.arange(height, device=input.device)[:, None] + taps[:, None, None, None]
-        columns = torch.arange(width, device=input.device) + taps[:, None, None]
+        offsets = self.offsets(x).float().reshape(-1, kernel, kernel, 2, height, width)
+        taps = torch.arange(kernel, device=x.device) - kernel // 2
+        rows = torch.arange(height, device=x.device)[:, None] + taps[:, None, None, None]
+        columns = torch.arange(width, device=x.device) + taps[:, None, None]
         down, across = offsets.unbind(3)
         grid = torch.stack(
             [(2 * (columns + across) + 1) / width - 1, (2 * (rows + down) + 1) / height - 1], dim=-1
         )
-        sampled = F.grid_sample(input.float().contiguous(), grid.flatten(1, 3), align_corners=False)
-        sampled = sampled.reshape(-1, self.in_channels * kernel**2, height, width)
+        sampled = F.grid_sample(x.float().contiguous(), grid.flatten(1, 3), align_corners=False)
+        sampled = sampled.reshape(-1, channels * kernel**2, height, width)
         return F.conv2d(sampled, self.weight.flatten(1)[:, :, None, None])

@@ -103,7 +103,7 @@ def test_only_rows_on_the_same_photos_are_paired():
     }
     a, b, c = summarise(table, trials)
     assert (a.accuracy.value, b.gain.value, c.gain) == (0.75, 0.25, None)
-    by_hand = {"macro_precision": 5 / 6, "macro_recall": 3 / 4, "macro_f1": 11 / 15, "mean_iou": 7 / 12}
+    by_hand = {"macro_precision": 5 / 6, "macro_recall": 3 / 4, "macro_f1": 11 / 15, "macro_iou": 7 / 12}
     assert a.scores == pytest.approx(by_hand)
 
 

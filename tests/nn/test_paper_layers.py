@@ -91,7 +91,7 @@ def test_deformable_convolution_starts_as_convolution_and_then_matches_torchvisi
     layer, x = DeformableConv2d(inputs=4, outputs=5, kernel=kernel), torch.randn(2, 4, 6, 9)
     torch.testing.assert_close(layer(x), F.conv2d(x, layer.weight, padding=kernel // 2))
     torch.nn.init.normal_(layer.offsets.weight, std=0.3)
-    expected = deform_conv2d(x, layer.offsets(x), layer.weight, padding=layer.padding)
+    expected = deform_conv2d(x, layer.offsets(x), layer.weight, padding=(kernel // 2, kernel // 2))
     torch.testing.assert_close(layer(x), expected)
 
 
