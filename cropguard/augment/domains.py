@@ -26,7 +26,7 @@ def choose_routes(
     if not routes:
         raise UsageError(
             f"There is nothing to translate among {some(classes)}: a leaf stays within its crop, and no crop "
-            "has both a diseased class and a source for it. Add such a class, or change --sources or --targets."
+            "has a diseased class and a source for it. Add one, or change --sources or --targets."
         )
     return routes
 

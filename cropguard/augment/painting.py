@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor, nn
 
 from cropguard.checkpoints import KEY, read_checkpoint, weights_under
@@ -15,7 +16,7 @@ from cropguard.data.photo import Pixels, read_photo, resize
 from cropguard.data.unpaired import First, leaf_of, vary
 from cropguard.errors import CropGuardError
 from cropguard.nn.speed import tune
-from cropguard.nn.translator import NOISE_CHANNELS, STRIDE
+from cropguard.nn.translator import Paint
 from cropguard.tasks.callbacks import LAST
 from cropguard.tasks.translation import Translation, TranslationSpec
 
@@ -23,21 +24,37 @@ FULL_SIDE = 512  # a larger photo is reduced, but never below this
 
 
 class Canvas(NamedTuple):
-    """A source photo, ready for the generator."""
+    """A real photo, ready for the generator."""
 
     photo: Pixels  # at full size
     leaf: Pixels
     small: Tensor  # at the GAN's size, in [-1, 1]
     small_leaf: Tensor
-    noise: Tensor
 
-    def painted(self, result: Tensor) -> Pixels:
-        """The photo plus the enlarged change. Enlarging the result itself would teach a classifier blur."""
-        change = ((result - self.small) * 127.5).permute(1, 2, 0).contiguous().numpy()
-        change = cv2.resize(change, self.photo.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-        if self.leaf.min() < 255:
-            change *= self.leaf[..., None] * np.float32(1 / 255)
-        return np.asarray(cv2.add(self.photo, change, dtype=cv2.CV_8U))
+
+class Painting(NamedTuple):
+    source: Canvas
+    guide: Canvas
+    paint: Paint  # at the GAN's size
+
+    def small(self) -> Tensor:
+        return self.paint.within(self.source.small_leaf).over(self.source.small, self.guide.small)
+
+    def full(self) -> Pixels:
+        """Only the layers are enlarged. Enlarging the result itself would teach a classifier blur."""
+        photo, guide = self.source.photo, self.guide.photo
+        height, width = photo.shape[:2]
+        opacity = cv2.resize(self.paint.opacity[0].numpy(), (width, height))
+        change = (self.paint.change * 127.5).permute(1, 2, 0).contiguous().numpy()
+        change = cv2.resize(change, (width, height), interpolation=cv2.INTER_CUBIC)
+        if self.source.leaf.min() < 255:
+            leaf = self.source.leaf * np.float32(1 / 255)
+            opacity, change = opacity * leaf, change * leaf[..., None]
+        if guide.shape != photo.shape:
+            guide = np.asarray(Image.fromarray(guide).resize((width, height), Image.Resampling.LANCZOS))
+        return np.asarray(
+            cv2.add(cv2.blendLinear(guide, photo, opacity, 1 - opacity), change, dtype=cv2.CV_8U)
+        )
 
 
 class Painter(nn.Module):
@@ -53,21 +70,22 @@ class Painter(nn.Module):
         leaf = np.full(photo.shape[:2], 255, np.uint8)
         if row.mask and not self.design.plain:
             leaf = resize(leaf_of(row, FULL_SIDE), photo.shape[1], photo.shape[0])
-        layers = vary(cv2.merge([photo, leaf]), orientation, first, rng)
-        photo, leaf = np.asarray(cv2.cvtColor(layers, cv2.COLOR_RGBA2RGB)), layers[..., 3].copy()
-        noise = rng.standard_normal((NOISE_CHANNELS, size // STRIDE, size // STRIDE), np.float32)
-        small_leaf = torch.from_numpy(resize(leaf, size, size))[None] / 255
-        return Canvas(photo, leaf, as_tensor(photo, size), small_leaf, torch.from_numpy(noise))
+        photo, leaf = vary(photo, leaf, orientation, first, rng)
+        return Canvas(
+            photo, leaf, as_tensor(photo, size), torch.from_numpy(resize(leaf, size, size))[None] / 255
+        )
 
     @torch.no_grad()
-    def forward(self, canvases: list[Canvas], target: str) -> Tensor:
-        """The translations at the GAN's size, on the CPU."""
-        is_forward = any(target == end for _, end in self.design.routes)
+    def forward(self, sources: list[Canvas], guides: list[Canvas], target: str) -> list[Painting]:
+        generator = self.to_b if any(target == end for _, end in self.design.routes) else self.to_a
         device = next(self.parameters()).device
-        images = torch.stack([canvas.small for canvas in canvases]).to(device)
-        noise = torch.stack([canvas.noise for canvas in canvases]).to(device)
-        labels = torch.full((len(canvases),), self.design.classes.index(target), device=device)
-        return (self.to_b if is_forward else self.to_a)(images, labels, noise).cpu()
+        images, guiding = (torch.stack([it.small for it in part]).to(device) for part in (sources, guides))
+        labels = torch.full((len(sources),), self.design.classes.index(target), device=device)
+        layers = (layer.cpu() for layer in generator(images, labels, guiding))
+        return [
+            Painting(source, guide, Paint(opacity, change).within(guide.small_leaf))
+            for source, guide, opacity, change in zip(sources, guides, *layers, strict=True)
+        ]
 
 
 def as_tensor(pixels: Pixels, side: int) -> Tensor:
@@ -80,7 +98,7 @@ def load_painter(model: Path) -> Painter:
     checkpoint = read_checkpoint(path, Translation.kind)
     try:
         design = TranslationSpec(**checkpoint[KEY]["spec"])
-        to_a, to_b = design.generator(), design.generator()
+        to_a, to_b = design.generator(backwards=True), design.generator(backwards=False)
         to_a.load_state_dict(weights_under(checkpoint, "a.averaged"))
         to_b.load_state_dict(weights_under(checkpoint, "b.averaged"))
     except (KeyError, TypeError, RuntimeError) as error:

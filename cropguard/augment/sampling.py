@@ -1,6 +1,7 @@
 """Sampling a trained GAN on every device, until each class has its images or too many were dropped."""
 
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,12 +13,14 @@ import numpy as np
 import torch
 from lightning import LightningModule, Trainer
 from torch import Tensor
+from torch.nn import functional as F
 
-from cropguard.augment.painting import Canvas, Painter, as_tensor
+from cropguard.augment.painting import Painter, Painting, as_tensor
 from cropguard.augment.screening import JUDGE_SIDE, NEAR_COPY, Judge, is_near_copy, pixel_fault
 from cropguard.augment.sheets import preview, save_image
 from cropguard.data.loading import Draw, ordered_loader
 from cropguard.data.manifest import Row
+from cropguard.data.photo import Pixels
 from cropguard.data.unpaired import ORIENTATIONS, First
 from cropguard.progress import track
 
@@ -30,8 +33,9 @@ PREVIEWS, MOST_FOR_KID = 64, 1000  # of each class's first candidates
 class Candidate(NamedTuple):
     source: Row
     orientation: int
-    target: str
-    number: int  # within its class
+    guide: Row  # of the class to make
+    number: int  # within that class
+    seed: int
 
 
 class Outcome(NamedTuple):
@@ -49,6 +53,7 @@ class Harvest:
 
     wanted: int
     kept: list[Row] = field(default_factory=list)
+    guides: list[Path] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
     features: list[Tensor] = field(default_factory=list)
     previews: list[tuple[str | None, bytes]] = field(default_factory=list)
@@ -61,7 +66,7 @@ class Harvest:
     def add(self, outcome: Outcome, screen: bool) -> None:
         if len(self.kept) == self.wanted:
             return
-        (source, orientation, target, _), fault = outcome.candidate, outcome.fault
+        (source, orientation, guide, *_), fault = outcome.candidate, outcome.fault
         siblings = self._thumbnails[source.path, orientation]
         if screen and not fault and any(is_near_copy(outcome.thumbnail, other) for other in siblings):
             fault = NEAR_COPY
@@ -69,7 +74,8 @@ class Harvest:
             self.dropped[fault] += 1
         else:
             siblings.append(outcome.thumbnail)
-            self.kept.append(Row(outcome.path, target, source.group, "train", "synthetic", source.path))
+            self.kept.append(Row(outcome.path, guide.label, source.group, "train", "synthetic", source.path))
+            self.guides.append(guide.path)
         if len(self.features) < MOST_FOR_KID:
             self.features.append(outcome.features)
         if outcome.preview:
@@ -87,11 +93,15 @@ class Sampler(LightningModule):
         self.first, self.screen, self.seed = first, screen, seed
 
     def harvest(
-        self, trainer: Trainer, sources: Mapping[str, list[Row]], wanted: Mapping[str, int]
+        self,
+        trainer: Trainer,
+        sources: Mapping[str, list[Row]],
+        guides: Mapping[str, list[Row]],
+        wanted: Mapping[str, int],
     ) -> dict[str, Harvest]:
         """Every process gets the whole result."""
         harvests = {target: Harvest(number) for target, number in wanted.items()}
-        queues = {target: self._candidates(sources[target], target) for target in wanted}
+        queues = {target: self._candidates(sources[target], guides[target], target) for target in wanted}
         while tries := [list(islice(queues[t], h.next_try())) for t, h in harvests.items() if h.next_try()]:
             self.batches = [part[n : n + BATCH] for part in tries for n in range(0, len(part), BATCH)]
             self.outcomes: list[Outcome] = []
@@ -101,19 +111,20 @@ class Sampler(LightningModule):
                 torch.distributed.all_gather_object(shares, self.outcomes)
             outcomes = [outcome for share in shares for outcome in share]
             for outcome in sorted(outcomes, key=lambda outcome: outcome.candidate.number):
-                harvests[outcome.candidate.target].add(outcome, self.screen)
+                harvests[outcome.candidate.guide.label].add(outcome, self.screen)
         return harvests
 
-    def _candidates(self, sources: list[Row], target: str) -> Iterator[Candidate]:
+    def _candidates(self, sources: list[Row], guides: list[Row], target: str) -> Iterator[Candidate]:
         """Each source is used once before any is used twice, and then in another orientation."""
-        order = np.random.default_rng([self.seed, self.painter.design.classes.index(target)]).permutation(
-            len(sources)
-        )
+        rng = np.random.default_rng([self.seed, self.painter.design.classes.index(target)])
+        order = rng.permutation(len(sources))
         for number in count():
             lap, place = divmod(number, len(sources))
-            yield Candidate(sources[order[place]], (lap + place) % ORIENTATIONS, target, number)
+            guide, seed = guides[rng.integers(len(guides))], int(rng.integers(2**31))
+            yield Candidate(sources[order[place]], (lap + place) % ORIENTATIONS, guide, number, seed)
 
     def predict_dataloader(self) -> Any:
+        warnings.filterwarnings("ignore", "predict returned None")  # results are gathered in `harvest`
         loader = ordered_loader(lambda draw: draw, len(self.batches), self.trainer, batch_size=1, workers=0)
         self._progress = iter(track(range(len(loader)), "Sampling", len(loader)))
         next(self._progress)
@@ -126,29 +137,29 @@ class Sampler(LightningModule):
 
     def paint(self, batch: list[Candidate]) -> list[Outcome]:
         """Translate, screen and write candidates of one class."""
-        target = batch[0].target
-        index = self.painter.design.classes.index(target)
-        canvases = [
-            self.painter.canvas(row, turn, self.first, np.random.default_rng([self.seed, index, number]))
-            for row, turn, _, number in batch
-        ]
-        results = self.painter(canvases, target)
-        images = [canvas.painted(result) for canvas, result in zip(canvases, results, strict=True)]
+        target = batch[0].guide.label
+        sources, guides = [], []
+        for candidate in batch:
+            rng = np.random.default_rng(candidate.seed)
+            sources.append(self.painter.canvas(candidate.source, candidate.orientation, self.first, rng))
+            guides.append(self.painter.canvas(candidate.guide, int(rng.integers(ORIENTATIONS)), "none", rng))
+        paintings = self.painter(sources, guides, target)
+        images = [painting.full() for painting in paintings]
         features = self.judge(torch.stack([as_tensor(image, JUDGE_SIDE) for image in images]).to(self.device))
-        folder = self.folder / "-".join([str(index), *re.findall(r"\w+", target[:40])])
-        outcomes = []
-        for candidate, canvas, result, image, vector in zip(
-            batch, canvases, results, images, features, strict=True
-        ):
-            fault = self._fault(candidate, canvas, result, vector) if self.screen else None
-            path = folder / f"{candidate.number:06}.jpg"
-            if not fault:
-                save_image(path, image)
-            shown = preview(canvas.photo, image) if candidate.number < PREVIEWS else None
-            thumbnail = torch.nn.functional.adaptive_avg_pool2d(result, 32).half()
-            outcomes.append(Outcome(candidate, fault, path, vector.clone(), thumbnail, shown))
-        return outcomes
+        return [self._finish(*parts) for parts in zip(batch, paintings, images, features, strict=True)]
 
-    def _fault(self, candidate: Candidate, canvas: Canvas, result: Tensor, features: Tensor) -> str | None:
-        fault = pixel_fault(canvas.small, canvas.small.lerp(result, canvas.small_leaf), canvas.small_leaf)
-        return fault or self.judge.class_fault(features, candidate.source.label, candidate.target)
+    def _finish(self, candidate: Candidate, painting: Painting, image: Pixels, features: Tensor) -> Outcome:
+        source, result, target = painting.source, painting.small(), candidate.guide.label
+        fault = None
+        if self.screen:
+            fault = pixel_fault(source.small, painting.guide.small, result, source.small_leaf)
+            fault = fault or self.judge.class_fault(features, candidate.source.label, target)
+        # The number keeps folders apart where names differ only in what a path cannot hold.
+        folder = "-".join([str(self.painter.design.classes.index(target)), *re.findall(r"\w+", target[:40])])
+        path = self.folder / folder / f"{candidate.number:06}.jpg"
+        if not fault:
+            save_image(path, image)
+        shown = preview(source.photo, image) if candidate.number < PREVIEWS else None
+        return Outcome(
+            candidate, fault, path, features.clone(), F.adaptive_avg_pool2d(result, 32).half(), shown
+        )

@@ -27,15 +27,15 @@ _LEAST_AGREEMENT, _LEAST_CONTRAST = 0.2, 0.2
 _VISIBLE_CHANGE, _LEAST_CHANGED = 0.08, 0.005  # ten grey levels, on one pixel in 200
 
 
-def pixel_fault(source: Tensor, result: Tensor, leaf: Tensor) -> str | None:
+def pixel_fault(source: Tensor, guide: Tensor, result: Tensor, leaf: Tensor) -> str | None:
     """For one image, [3, H, W] in [-1, 1]. A translation keeps its source's edges, with the same sign."""
+    if is_near_copy(source, result) or is_near_copy(guide, result):
+        return NEAR_COPY
     before, after = _edges(source, leaf), _edges(result, leaf)
     agreement = F.cosine_similarity(before, after, dim=0)
     if after.norm() < _LEAST_CONTRAST * before.norm() or agreement.abs() < _LEAST_AGREEMENT:
         return COLLAPSED
-    if agreement < 0:
-        return INVERTED
-    return NEAR_COPY if is_near_copy(source, result) else None
+    return INVERTED if agreement < 0 else None
 
 
 def is_near_copy(one: Tensor, other: Tensor) -> bool:

@@ -22,7 +22,7 @@ from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.source import Source
 from cropguard.data.unpaired import Route, by_class
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.files import write_json
+from cropguard.files import write_csv, write_json
 from cropguard.nn.backbones import is_built_in
 from cropguard.runs import Run, is_main_process, open_run
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
@@ -30,7 +30,7 @@ from cropguard.tasks.translation import Translation, TranslationSpec
 
 log = logging.getLogger(__name__)
 
-INPUT, REPORT, SHEET = "input.csv", "augment.json", "contact-sheet.jpg"
+INPUT, GUIDES, REPORT, SHEET = "input.csv", "guides.csv", "augment.json", "contact-sheet.jpg"
 
 
 @dataclass(frozen=True)
@@ -133,10 +133,16 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     judge.fit(rivals, sampling.strategy.root_device)
     painter = painter or load_painter(run.folder)
     sampler = Sampler(painter, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
-    harvests = sampler.harvest(sampling, sources, wanted)
+    harvests = sampler.harvest(sampling, sources, photos, wanted)
     if is_main_process():
         classes = {label: _counts(label, harvests[label], sizes[label], routes, judge) for label in wanted}
         write_json(run.folder / REPORT, {"feature_network": judge.name, "classes": classes})
+        if not painter.design.plain:
+            pairs = (pair for it in harvests.values() for pair in zip(it.kept, it.guides, strict=True))
+            rows = (
+                {"path": row.path.relative_to(run.folder.resolve()), "guide": guide} for row, guide in pairs
+            )
+            write_csv(run.folder / GUIDES, ("path", "guide"), rows)
         _write_images(run.folder, manifest, harvests)
 
 

@@ -49,7 +49,7 @@ class TimeBudget(Timer):
 
 
 class SampleGrids(Callback):
-    """The same photos and noise after each epoch."""
+    """The same photos after each epoch."""
 
     def __init__(self, folder: Path, photos: Mapping[str, list[Row]]) -> None:
         self.folder, self.photos = folder, photos
@@ -61,12 +61,12 @@ class SampleGrids(Callback):
         source_of = {target: source for source, target in task.design.routes}
         previews = {}
         for target, source in list(source_of.items())[:MOST_CLASSES_IN_A_GRID]:
-            rows = self.photos[source]
-            canvases = [
-                painter.canvas(rows[n], 0, "none", rng) for n in rng.integers(len(rows), size=PAIRS_A_ROW)
-            ]
-            pairs = zip(canvases, painter(canvases, target).nan_to_num(), strict=True)
-            previews[target] = [(None, preview(canvas.photo, canvas.painted(made))) for canvas, made in pairs]
+            sources, guides = (
+                [painter.canvas(rows[n], 0, "none", rng) for n in rng.integers(len(rows), size=PAIRS_A_ROW)]
+                for rows in (self.photos[source], self.photos[target])
+            )
+            paintings = painter(sources, guides, target)
+            previews[target] = [(None, preview(it.source.photo, it.full())) for it in paintings]
         save_sheet(self.folder / f"epoch-{trainer.current_epoch + 1:04}.jpg", previews)
 
 

@@ -54,18 +54,27 @@ def leaf_of(row: Row, side: int) -> Pixels:
     return photo_cache().get(row.mask, f"leaf-{side}-{row.path}", compute)
 
 
-def vary(layers: Pixels, orientation: int, first: First, rng: np.random.Generator) -> Pixels:
-    """Flip and turn RGB + leaf, [H, W, 4], then adjust brightness (AB) or rotate and translate (RT)."""
-    layers = np.rot90(layers[:, ::-1] if orientation >= 4 else layers, orientation % 4).copy()
+def vary(
+    photo: Pixels, leaf: Pixels, orientation: int, first: First, rng: np.random.Generator
+) -> tuple[Pixels, Pixels]:
+    """Flip and turn a photo with its leaf, then adjust brightness (AB) or rotate and translate (RT)."""
+    photo, leaf = _oriented(photo, orientation), _oriented(leaf, orientation)
     if first == "ab":
-        layers[..., :3] = (layers[..., :3] * rng.uniform(0.7, 1.3)).clip(0, 255)
+        photo = np.asarray(cv2.convertScaleAbs(photo, alpha=rng.uniform(0.7, 1.3)))
     if first == "rt":
-        size = layers.shape[1], layers.shape[0]
+        size = photo.shape[1], photo.shape[0]
         matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.uniform(-45, 45), 1)
         matrix[:, 2] += rng.uniform(-0.1, 0.1, 2) * size
-        # Lanczos, because a bilinear turn would blur.
-        cv2.warpAffine(layers.copy(), matrix, size, layers, cv2.INTER_LANCZOS4, cv2.BORDER_REFLECT)
-    return layers
+        photo, leaf = (  # Lanczos, because a bilinear turn would blur
+            np.asarray(cv2.warpAffine(pixels, matrix, size, flags=kernel, borderMode=cv2.BORDER_REFLECT))
+            for pixels, kernel in ((photo, cv2.INTER_LANCZOS4), (leaf, cv2.INTER_LINEAR))
+        )
+    return photo, leaf
+
+
+def _oriented(pixels: Pixels, orientation: int) -> Pixels:
+    turned = cv2.transpose(pixels) if orientation >= 4 else pixels
+    return np.asarray(cv2.flip(turned, orientation % 4 - 2) if orientation % 4 else turned)
 
 
 @dataclass(frozen=True)
@@ -89,12 +98,13 @@ class PairMaker:
 
     def _patch(self, label: str, rng: np.random.Generator) -> Leaves:
         row = self.photos[label][rng.integers(len(self.photos[label]))]
-        layers = np.dstack([square_photo(row.path, self.size), leaf_of(row, self.size)])
-        layers = vary(layers, int(rng.integers(ORIENTATIONS)), self.first, rng)
+        photo, leaf = square_photo(row.path, self.size), leaf_of(row, self.size)
+        photo, leaf = vary(photo, leaf, int(rng.integers(ORIENTATIONS)), self.first, rng)
         # The mean of two draws leans to the middle, where the leaf usually is.
         top, left = rng.integers(self.size - self.patch + 1, size=(2, 2)).sum(0) // 2
-        patch = torch.from_numpy(layers[top : top + self.patch, left : left + self.patch]).permute(2, 0, 1)
-        return Leaves(patch[:3], patch[3:], torch.tensor(self.classes.index(label)))
+        window = np.s_[top : top + self.patch, left : left + self.patch]
+        image = torch.from_numpy(photo[window]).permute(2, 0, 1)
+        return Leaves(image, torch.from_numpy(leaf[window])[None], torch.tensor(self.classes.index(label)))
 
 
 class UnpairedData(LightningDataModule):

@@ -10,12 +10,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from cropguard.nn.opponent import opponent
+
 DIRECTIONS = 32
 MOST_PLACES = 256
-COLOUR_WEIGHT = 0.5
-# Lightness, red against green, and yellow against blue. Symptoms are mostly in the last two.
-_OPPONENT = [[0.23, 0.23, 0.23], [2.5, -2.5, 0.0], [0.75, 0.75, -1.5]]
-_LIGHTING = 0.7  # the share of a leaf's mean colour that is put down to light and camera
+_LIGHTING = 0.9  # the share of a leaf's mean colour that is put down to light and camera
 
 
 def sliced_distance(ours: Tensor, theirs: Tensor, directions: Tensor) -> Tensor:
@@ -34,9 +33,9 @@ def on_leaf(features: Tensor, leaf: Tensor) -> Tensor:
 
 def textures(image: Tensor, activations: Sequence[Tensor], leaf: Tensor) -> list[Tensor]:
     """What `texture_loss` compares: the leaf's colours, and a frozen network's first two stages."""
-    colours = image.new_tensor(_OPPONENT) @ on_leaf(F.avg_pool2d(image, 4), leaf)
+    colours = opponent(on_leaf(F.avg_pool2d(image, 4), leaf))
     colours = colours - _LIGHTING * colours.mean(2, keepdim=True)
-    return [colours * COLOUR_WEIGHT**0.5, *(on_leaf(features, leaf) for features in activations[:2])]
+    return [colours, *(on_leaf(features, leaf) for features in activations[:2])]
 
 
 def texture_loss(ours: Sequence[Tensor], theirs: Sequence[Tensor]) -> Tensor:

@@ -17,6 +17,7 @@ from cropguard.nn.activations import Activations
 from cropguard.nn.backbones import timm_model
 from cropguard.nn.diff_augment import diff_augment
 from cropguard.nn.gan_losses import activation_loss, fooling_loss, pixel_loss, telling_loss
+from cropguard.nn.guided_translator import GuidedTranslator
 from cropguard.nn.image_pool import ImagePool
 from cropguard.nn.patch_discriminator import PatchDiscriminator
 from cropguard.nn.speed import tune
@@ -50,14 +51,11 @@ class TranslationSpec:
     activation_layer: int
     pretrained: bool
 
-    def generator(self) -> Translator:
-        return Translator(
-            classes=len(self.classes),
-            width=self.width,
-            blocks=self.blocks,
-            attention=self.gan == "iar",
-            paints=not self.plain,
-        )
+    def generator(self, *, backwards: bool) -> nn.Module:
+        sizes: dict[str, Any] = {"classes": len(self.classes), "width": self.width, "blocks": self.blocks}
+        if not self.plain:
+            return GuidedTranslator(**sizes, attention=self.gan == "iar", heals=backwards)
+        return Translator(**sizes, attention=self.gan == "iar")
 
 
 class Images(NamedTuple):
@@ -65,20 +63,25 @@ class Images(NamedTuple):
     leaf: Tensor  # in [0, 1]
     label: Tensor
 
+    def turned(self) -> "Images":
+        """As a guide to themselves: the same class and colours, but no help with any one pixel."""
+        return Images(self.pixels.flip(2, 3), self.leaf.flip(2, 3), self.label)
+
 
 class Domain(nn.Module):
     """The generator that makes a domain's images, and the discriminator that judges them."""
 
-    def __init__(self, spec: TranslationSpec) -> None:
+    def __init__(self, spec: TranslationSpec, *, backwards: bool) -> None:
         super().__init__()
-        self.generator = spec.generator()
+        self.generator = spec.generator(backwards=backwards)
         self.averaged = deepcopy(self.generator).requires_grad_(False)
         self.discriminator = PatchDiscriminator(classes=len(spec.classes), width=spec.width)
         self.pool = ImagePool(POOL_SIZE)
 
-    def translate(self, source: Images, label: Tensor) -> Images:
-        pixels = source.pixels.lerp(self.generator(source.pixels, label), source.leaf)
-        return Images(pixels, source.leaf, label)
+    def translate(self, source: Images, guide: Images) -> Images:
+        """To the guide's class. Only the source's leaf changes, and only the guide's leaf is taken."""
+        paint = self.generator(source.pixels, guide.label, guide.pixels).within(source.leaf * guide.leaf)
+        return Images(paint.over(source.pixels, guide.pixels), source.leaf, guide.label)
 
 
 class Translation(Task):
@@ -93,7 +96,7 @@ class Translation(Task):
     def __init__(self, design: TranslationSpec) -> None:
         super().__init__(asdict(design))
         self.design = design
-        self.a, self.b = Domain(design), Domain(design)
+        self.a, self.b = Domain(design, backwards=True), Domain(design, backwards=False)
         self.activations: Activations | None = None
         if design.gan != "cycle" or design.texture_weight:
             network = timm_model(design.activation_network, design.pretrained)
@@ -102,7 +105,7 @@ class Translation(Task):
 
     def training_step(self, batch: tuple[Leaves, Leaves]) -> Tensor:
         a, b = (self.as_images(leaves) for leaves in batch)
-        fake_b, fake_a = self.b.translate(a, b.label), self.a.translate(b, a.label)
+        fake_b, fake_a = self.b.translate(a, b), self.a.translate(b, a)
         losses = self.generator_losses(a, b, fake_a, fake_b)
         losses["discriminator"] = self.discriminator_loss(a, b, fake_a, fake_b)
         self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(a.label))
@@ -122,14 +125,14 @@ class Translation(Task):
             there.discriminator.requires_grad_(False)
             losses["adversarial"] += fooling_loss(self._score(there, fake.pixels * fake.leaf, fake.label))
             there.discriminator.requires_grad_(True)
-            returned = back.translate(fake, source.label)
+            returned = back.translate(fake, source.turned())
             losses["cycle"] += design.cycle_weight * pixel_loss(returned.pixels, source.pixels, threshold)
             if design.gan != "cycle":
                 error = activation_loss(in_source[-1], in_fake[-1], attention=improved)
                 losses["activation"] += design.activation_weight * error
             if design.identity_weight:  # a quarter of the batch is enough, and saves two whole passes
                 few = Images(*(part[: max(1, len(part) // 4)] for part in real))
-                error = pixel_loss(there.translate(few, few.label).pixels, few.pixels, threshold)
+                error = pixel_loss(there.translate(few, few.turned()).pixels, few.pixels, threshold)
                 losses["identity"] += design.identity_weight * error
             if design.texture_weight:
                 ours, theirs = (
