@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 
-def load(model: "str | PathLike[str] | None" = None) -> "Predictor":
+def load(model: "str | PathLike[str] | None" = None, *, severity: bool = True) -> "Predictor":
     """A run's folder, a checkpoint or an export, ready to diagnose. By default the newest in ./runs."""
     from cropguard.deploy.predictor import Predictor  # late, so that `import cropguard` is instant
 
-    return Predictor(model)
+    return Predictor(model, severity=severity)

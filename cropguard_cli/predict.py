@@ -18,6 +18,9 @@ def main(arguments: list[str]) -> int:
     parser.usage = "%(prog)s PATH... [OPTIONS]"
     parser.add_argument("paths", nargs="+", metavar="PATH", help="Photos, or folders of them.")
     parser.add_argument("--model", help="A run's folder, a checkpoint or an export. By default the newest.")
+    parser.add_argument(
+        "--severity", type=bool, default=True, help="Measure it. False is several times faster."
+    )
     parser.add_argument("--json", action="store_true", help="Print one JSON object a line.")
     parser.add_argument("--output", help="Write a CSV file.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")
@@ -26,7 +29,7 @@ def main(arguments: list[str]) -> int:
         refuse_existing(Path(options.output), options.overwrite)
 
     failed: list[Diagnosis] = []
-    diagnoses = Predictor(options.model).diagnose_all(options.paths)
+    diagnoses = Predictor(options.model, severity=options.severity).diagnose_all(options.paths)
     shown = _show(diagnoses, options, failed)
     if options.output:
         write_csv(Path(options.output), COLUMNS, (diagnosis.as_dict() for diagnosis in shown))
@@ -47,6 +50,10 @@ def _show(
         if options.json:
             console.say_json(diagnosis.as_dict())
         elif not diagnosis.error and not options.output:
-            severity = "" if diagnosis.severity is None else f", {diagnosis.severity:.1f}% of the leaf"
-            console.say(f"{diagnosis.path}: {diagnosis.label} ({diagnosis.confidence:.0%}){severity}")
+            console.say(describe(diagnosis))
         yield diagnosis
+
+
+def describe(diagnosis: Diagnosis) -> str:
+    severity = "" if diagnosis.severity is None else f"; lesions cover {diagnosis.severity:.1f}% of the leaf"
+    return f"{diagnosis.path}: {diagnosis.label} ({diagnosis.confidence:.0%} confident){severity}"

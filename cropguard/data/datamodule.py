@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from cropguard.data.cache import square_photo
+from cropguard.data.cutouts import segmentation_of
 from cropguard.data.loading import Draw, ordered_loader, train_loader
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.source import Source
@@ -34,6 +35,7 @@ class PhotoOptions(Source):
         batch_size: Photos in a step, on each device.
         augment: Random changes to training photos.
         balance: Draw every class equally often.
+        epoch_size: Photos drawn in an epoch, to give sets of different sizes equal steps. By default all.
         workers: Loader processes for each device. By default none on a CPU, and up to 12 for a GPU.
     """
 
@@ -42,7 +44,20 @@ class PhotoOptions(Source):
     batch_size: int = 32
     augment: list[Step] = field(default_factory=lambda: ["crop", "turn", "brightness", "contrast"])
     balance: bool = False
+    epoch_size: int | None = None
     workers: int | None = None
+
+    def __post_init__(self) -> None:
+        limits = {
+            "image_size": (16, 2048),
+            "train_scale": (0.25, 2),
+            "batch_size": (1, 65536),
+            "epoch_size": (2, 10**9),
+            "workers": (0, 256),
+        }
+        for name, (low, high) in limits.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise UsageError(f"--data.{name} must be from {low} to {high}, not {value}.")
 
 
 class PhotoDataModule(LightningDataModule):
@@ -54,8 +69,6 @@ class PhotoDataModule(LightningDataModule):
         self, options: PhotoOptions, manifest: Manifest, classes: Sequence[str], seed: int = 0
     ) -> None:
         super().__init__()
-        if min(options.image_size, options.batch_size) < 1 or (options.workers or 0) < 0:
-            raise UsageError("--data.image_size, --data.batch_size and --data.workers must be positive.")
         self.options, self.manifest, self.seed = options, manifest, seed
         self.class_index = {name: index for index, name in enumerate(classes)}
 
@@ -66,7 +79,11 @@ class PhotoDataModule(LightningDataModule):
         return cls(options, manifest, manifest.classes, seed)
 
     def model_arguments(self) -> dict[str, Any]:
-        return {"classes": list(self.class_index), "image_size": self.options.image_size}
+        return {
+            "classes": list(self.class_index),
+            "image_size": self.options.image_size,
+            "segmentation": segmentation_of(self.manifest),
+        }
 
     def train_dataloader(self) -> DataLoader[Any]:
         rows, options = self.manifest.select("train"), self.options
@@ -82,6 +99,7 @@ class PhotoDataModule(LightningDataModule):
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
+            draws=options.epoch_size,
             workers=options.workers,
             weights=[1 / counts[row.label] for row in rows] if options.balance else None,
         )

@@ -36,11 +36,13 @@ class _Items(Dataset[Any]):
 
 
 class _ShuffledShard(Sampler[Draw]):
-    def __init__(self, trainer: Trainer, items: int, seed: int, weights: Sequence[float] | None) -> None:
-        self.trainer, self.items, self.seed, self.weights = trainer, items, seed, weights
+    def __init__(
+        self, trainer: Trainer, items: int, draws: int, seed: int, weights: Sequence[float] | None
+    ) -> None:
+        self.trainer, self.items, self.draws, self.seed, self.weights = trainer, items, draws, seed, weights
 
     def __len__(self) -> int:
-        return math.ceil(self.items / self.trainer.world_size)
+        return math.ceil(self.draws / self.trainer.world_size)
 
     def __iter__(self) -> Iterator[Draw]:
         rng = np.random.default_rng([self.seed, self.trainer.current_epoch])
@@ -61,11 +63,12 @@ def train_loader(
     *,
     batch_size: int,
     seed: int,
+    draws: int | None = None,
     workers: int | None = None,
     weights: Sequence[float] | None = None,
 ) -> DataLoader[Any]:
     """Full batches only: a last batch of one or two would wreck batch norm's statistics."""
-    sampler = _ShuffledShard(trainer, items, seed, weights)
+    sampler = _ShuffledShard(trainer, items, draws or items, seed, weights)
     return _loader(load, sampler, trainer, min(batch_size, len(sampler)), workers, drop_last=True)
 
 

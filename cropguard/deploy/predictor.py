@@ -16,6 +16,8 @@ from cropguard.deploy.runtimes import open_runtime
 from cropguard.errors import UsageError
 from cropguard.models import find_model
 from cropguard.progress import parallel_map, usable_cores
+from cropguard.segment.methods import load_segmenter
+from cropguard.segment.severity import area_matters, measure
 
 Photo = str | os.PathLike[str] | Pixels
 BATCH = 8
@@ -40,11 +42,14 @@ class Diagnosis:
 class Predictor:
     """`model` is a run's folder, a checkpoint or an export; by default the newest classifier in ./runs."""
 
-    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, model: str | os.PathLike[str] | None = None, *, severity: bool = True) -> None:
         self._runtime = open_runtime(find_model(None if model is None else Path(model)))
         self.classes: list[str] = self._runtime.metadata["classes"]
         # Decoding smaller than this would show in what the network sees.
         self._decoded_side = 2 * self._runtime.metadata["image_size"]
+        self._segmenter = (
+            load_segmenter() if severity and not self._runtime.metadata.get("takes_cutouts") else None
+        )
 
     def diagnose(self, photo: Photo) -> Diagnosis:
         """One file, or one uint8 RGB array [H, W, 3]."""
@@ -69,7 +74,7 @@ class Predictor:
                 diagnoses[index] = Diagnosis(paths[index], "error", error=str(error))
         if readable:
             for index, probabilities in zip(readable, self._runtime(list(readable.values())), strict=True):
-                diagnoses[index] = self._answer(paths[index], probabilities)
+                diagnoses[index] = self._answer(paths[index], readable[index], probabilities)
         return [diagnoses[index] for index in range(len(photos))]
 
     def _pixels(self, photo: Photo) -> Pixels:
@@ -84,11 +89,17 @@ class Predictor:
             )
         return photo
 
-    def _answer(self, path: str | None, probabilities: NDArray[np.float32]) -> Diagnosis:
+    def _answer(self, path: str | None, pixels: Pixels, probabilities: NDArray[np.float32]) -> Diagnosis:
         ranked = np.argsort(-probabilities, kind="stable")[:TOP]
         top = {self.classes[index]: round(float(probabilities[index]), 6) for index in ranked}
         label = self.classes[ranked[0]]
-        return Diagnosis(path, "ok", label, top[label], top)
+        return Diagnosis(path, "ok", label, top[label], top, self._severity(pixels, label))
+
+    def _severity(self, pixels: Pixels, label: str) -> float | None:
+        if not self._segmenter or not area_matters(label):
+            return None
+        severity = measure(self._segmenter(pixels)).severity
+        return None if severity is None else round(severity, 2)
 
 
 def _expand(photo: Photo) -> Sequence[Photo]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cropguard.checkpoints import load_classifier
+from cropguard.data.cutouts import segmentation_of
 from cropguard.data.datamodule import PhotoDataModule, PhotoOptions
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.source import Source
@@ -16,6 +17,8 @@ from cropguard.evaluate.unseen import unseen_rows
 from cropguard.files import write_csv, write_json
 from cropguard.models import find_model
 from cropguard.runs import open_run
+from cropguard.segment.stage import CUTOUTS, segment
+from cropguard.segment.stored import segmenter_file
 from cropguard.tasks.scoring import probabilities_of
 
 SCORES = "scores.json"
@@ -26,6 +29,10 @@ PREDICTIONS = "predictions.csv"
 class Scored:
     folder: Path
     scores: dict[str, Any]  # `classification_scores`, and for each photo its `groups` and `is_right`
+
+    @classmethod
+    def load(cls, folder: Path) -> "Scored":
+        return cls(folder, json.loads((folder / SCORES).read_text(encoding="utf-8")))
 
 
 def score(
@@ -52,7 +59,7 @@ def score(
                 rows = unseen_rows(other or Source(), split, spec["classes"], own)
             if not rows:
                 raise UsageError(f"There are no {split} photos to score. Give --data.root other photos.")
-            Manifest(rows).save(path)
+            _cut_as_in_training(Manifest(rows), spec["segmentation"], run.folder).save(path)
 
         if not run.finished:
             graph, spec = load_classifier(checkpoint)
@@ -63,7 +70,15 @@ def score(
             run.write_once(
                 SCORES, lambda path: _write(path, manifest, spec["classes"], probabilities.numpy())
             )
-    return Scored(run.folder, json.loads((run.folder / SCORES).read_text(encoding="utf-8")))
+    return Scored.load(run.folder)
+
+
+def _cut_as_in_training(photos: Manifest, segmentation: dict[str, Any] | None, folder: Path) -> Manifest:
+    if not segmentation or segmentation_of(photos):
+        return photos
+    with segmenter_file(segmentation) as file:
+        cut = segment(photos, model=file, output=folder / "segment", resume=True).folder
+    return Manifest.load(cut / CUTOUTS[segmentation["part"]] / MANIFEST)
 
 
 def _write(path: Path, manifest: Manifest, classes: list[str], probabilities: Any) -> None:

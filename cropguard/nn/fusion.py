@@ -8,6 +8,7 @@ mean and covariance. Parameters and their names do not change, so checkpoints ar
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
@@ -51,7 +52,7 @@ def _find_pairs(network: nn.Module, probe: Tensor) -> tuple[Tensor, list[Pair]]:
     modules = [module for module, _, _ in calls]
     return output, [
         (conv, norm)
-        for (conv, _, produced), (norm, consumed, _) in zip(calls, calls[1:], strict=False)
+        for (conv, _, produced), (norm, consumed, _) in pairwise(calls)
         if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d) and consumed is produced
         if modules.count(conv) == modules.count(norm) == 1
         if conv.padding_mode == "zeros" and norm.affine and norm.track_running_stats and norm.momentum

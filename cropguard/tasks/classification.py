@@ -34,6 +34,7 @@ class Classifier(Task):
         *,
         classes: list[str],
         image_size: int,
+        segmentation: dict[str, Any] | None = None,
         backbone: str = "mobilenetv3_large_100.ra_in1k",
         backbone_args: dict[str, Any] | None = None,
         pretrained: bool = True,
@@ -69,6 +70,7 @@ class Classifier(Task):
             {
                 "classes": classes,
                 "image_size": image_size,
+                "segmentation": segmentation,
                 "backbone": backbone,
                 "backbone_args": backbone_args,
             }

@@ -1,16 +1,20 @@
 """Training a recipe into a run folder."""
 
+import logging
 from pathlib import Path
 
 import torch
 import yaml
 
 from cropguard.checkpoints import KEY, read_checkpoint
+from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.errors import UsageError
 from cropguard.files import write_text
 from cropguard.runs import open_run
 from cropguard.tasks.recipe import Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
+
+log = logging.getLogger(__name__)
 
 
 def fit(
@@ -21,6 +25,10 @@ def fit(
     with open_run(model_class.kind, output, run_identity(recipe), resume) as run:
         if run.finished:
             return run.folder
+        if ckpt_path and (split := ckpt_path.with_name(MANIFEST)).exists():
+            # A new split would put photos that the checkpoint learnt from into the test set.
+            log.info("Keeping the photos and the split of %s.", split)
+            run.write_once(MANIFEST, Manifest.load(split).save)
         data = data_class.for_run(recipe.data, run, recipe.seed)
         run.write_once("config.yaml", lambda path: write_text(path, _as_yaml(recipe)))
         torch.manual_seed(recipe.seed)

@@ -21,9 +21,14 @@ TASKS = {
         "cropguard.data.datamodule.PhotoOptions",
         "cropguard.data.datamodule.PhotoDataModule",
     ),
+    "segmentation": (
+        "cropguard.tasks.segmentation.Segmentation",
+        "cropguard.data.mask_datamodule.MaskOptions",
+        "cropguard.data.mask_datamodule.MaskDataModule",
+    ),
 }
 DEFAULT_TASK = "classification"
-FROM_DATA = {"classes", "image_size"}  # the model's arguments that its DataModule supplies
+FROM_DATA = {"classes", "image_size", "segmentation"}  # the model's arguments that its DataModule supplies
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Recipe:
     @classmethod
     def from_parsed(cls, parser: ArgumentParser, parsed: Namespace) -> "Recipe":
         plain = yaml.safe_load(parser.dump(parsed, skip_none=False))
+        if not 0 <= parsed.seed_everything < 2**32:
+            raise UsageError("--seed must be from 0 to 4294967295.")
         built = parser.instantiate(parsed)
         settings = {key: plain[key] for key in ("task", "seed_everything", "model", "data", "trainer")}
         return cls(settings, dict(vars(built.model)), built.data, dict(vars(built.trainer)))

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# `make demo` downloads nothing. `make demo DATA=DIR` runs the default recipe on your photos.
+ifdef DATA
+demo: install
+	$(BIN)/cropguard run --data.root "$(DATA)"
+else
+demo: install
+	test -d demo || $(BIN)/cropguard data sample demo
+	$(BIN)/cropguard run --config demo.yaml --data.root demo
+endif
+
+test: install
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

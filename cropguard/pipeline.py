@@ -1,0 +1,176 @@
+"""The whole chain: split, segment, augment, fit, test, export. Each stage has its own subfolder."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from cropguard.augment.settings import AugmentSettings
+from cropguard.augment.stage import augment
+from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.source import Source
+from cropguard.deploy.export import Export, export
+from cropguard.deploy.formats import FORMATS, FormatName
+from cropguard.errors import UsageError
+from cropguard.evaluate.metrics import chance_of_gain
+from cropguard.evaluate.scores import Scored, score
+from cropguard.files import write_json
+from cropguard.models import SUMMARY
+from cropguard.runs import Run, open_run
+from cropguard.segment.methods import Method, resolve
+from cropguard.segment.stage import CUTOUTS, segment
+from cropguard.tasks.fitting import fit, run_identity
+from cropguard.tasks.recipe import DEFAULT_TASK, Recipe, task_classes
+from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
+
+log = logging.getLogger(__name__)
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class SegmentSettings:
+    """How to segment.
+
+    Args:
+        method: By default as `cropguard segment` chooses.
+        model: A segmenter of your own.
+        train_on: What the GAN and the classifier see. With photos, the masks serve the GAN and severity.
+    """
+
+    method: Method | None = None
+    model: Path | None = None
+    train_on: Literal["photos", "leaf", "lesion"] = "photos"
+
+
+@dataclass(frozen=True)
+class Chain:
+    segment: SegmentSettings = field(default_factory=SegmentSettings)
+    augment: AugmentSettings = field(default_factory=AugmentSettings)
+    formats: Sequence[FormatName] = ("torchscript", "onnx")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    synthetic: str  # whether the GAN's images were kept, and why
+    test: Scored | None
+    exports: list[Export]
+
+
+def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) -> Outcome:
+    """With the same settings and photos, a rerun skips what is done."""
+    chain = chain or Chain()
+    source = Source(**{option.name: getattr(recipe.data, option.name) for option in fields(Source)})
+    identity = {**run_identity(recipe), **asdict(chain), "photos": _fingerprint(source)}
+    hardware = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
+    with open_run("run", output, identity, resume=True) as whole:
+        if not whole.finished:
+            _check_before_long_work(recipe, chain)
+            _run_stages(whole, source, recipe, chain, hardware)
+    summary = json.loads((whole.folder / SUMMARY).read_text(encoding="utf-8"))
+    test = Scored.load(whole.folder / "test") if summary["tested"] else None
+    exports = [Export(**{**each, "path": whole.folder / each["path"]}) for each in summary["exports"]]
+    return Outcome(whole.folder, summary["synthetic"], test, exports)
+
+
+def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardware: dict[str, Any]) -> None:
+    folder, cutting = whole.folder, chain.segment
+    manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: source.manifest().save(path)))
+
+    log.info("Stage 1 of 5: segment")
+    images = segment(
+        manifest, method=cutting.method, model=cutting.model, output=folder / "segment", resume=True
+    ).folder
+    if cutting.train_on != "photos":
+        images /= CUTOUTS[cutting.train_on]
+
+    log.info("Stage 2 of 5: augment")
+    made = augment(
+        Source(images),
+        chain.augment,
+        trainer=hardware,
+        output=folder / "augment",
+        resume=True,
+        seed=recipe.seed,
+    )
+
+    log.info("Stage 3 of 5: fit")
+    classifier = fit(_on(recipe, images), folder / "fit", resume=True)
+    if not made.kept:
+        verdict = "No synthetic image passed screening, so the classifier learnt from real photos alone."
+    elif not manifest.select("val"):
+        verdict = "With no validation photos to judge them, the synthetic images were not used."
+    else:
+        classifier, verdict = _try_synthetic(recipe, classifier, made.folder, hardware)
+
+    log.info("Stage 4 of 5: test")
+    if is_tested := bool(manifest.select("test")):
+        score(classifier, "test", trainer=hardware, output=folder / "test", resume=True)
+
+    def export_and_sum_up(path: Path) -> None:
+        files = {name: Path("export", f"model{FORMATS[name].suffix}") for name in chain.formats}
+        exports = [
+            asdict(export(name, classifier, folder / file, overwrite=True)) | {"path": file.as_posix()}
+            for name, file in files.items()
+        ]
+        write_json(
+            path,
+            {"classifier": classifier.name, "synthetic": verdict, "tested": is_tested, "exports": exports},
+        )
+
+    log.info("Stage 5 of 5: export")
+    whole.write_once(SUMMARY, export_and_sum_up)
+
+
+def _try_synthetic(
+    recipe: Recipe, plain: Path, augmented: Path, hardware: dict[str, Any]
+) -> tuple[Path, str]:
+    """A second classifier, given as many steps, is kept only if validation clearly prefers it."""
+    log.info("Fitting again with the synthetic images, to see whether they help.")
+    real_photos = len(Manifest.load(plain / MANIFEST).select("train"))
+    with_synthetic = _on(recipe, augmented).changed(
+        {"data.epoch_size": recipe.data.epoch_size or real_photos}
+    )
+    rival = fit(with_synthetic, plain.with_name("fit-synthetic"), resume=True)
+    without, with_ = (
+        score(model, "val", trainer=hardware, output=model / "validate", resume=True).scores
+        for model in (plain, rival)
+    )
+    chance = chance_of_gain(with_["is_right"], without["is_right"], without["groups"])
+    helps = chance < SIGNIFICANCE and with_["accuracy"] > without["accuracy"]
+    return rival if helps else plain, (
+        f"On {without['photos']} validation photos, accuracy was {with_['accuracy']:.1%} with synthetic images "
+        f"and {without['accuracy']:.1%} without (p = {chance:.2f} for a gain), "
+        f"so they were {'kept' if helps else 'not used'}."
+    )
+
+
+def _on(recipe: Recipe, stage: Path) -> Recipe:
+    """The recipe on an earlier stage's output, whose classes and split are already chosen."""
+    defaults = {f"data.{name}": value for name, value in asdict(Source()).items()}
+    return recipe.changed(defaults | {"data.root": str(stage)})
+
+
+def _check_before_long_work(recipe: Recipe, chain: Chain) -> None:
+    if recipe.settings["task"] != DEFAULT_TASK:
+        raise UsageError("`run` trains a classifier. Use `fit` for this recipe.")
+    method, _ = resolve(chain.segment.method, chain.segment.model)
+    if chain.segment.train_on != "photos" and method != "net" and chain.formats:
+        raise UsageError("GrabCut cannot go into an export. Use --segment.method net, or --formats [].")
+    make_trainer(recipe.trainer)
+    task_classes(DEFAULT_TASK)[0](classes=["a", "b"], image_size=recipe.data.image_size, **recipe.model)
+
+
+def _fingerprint(source: Source) -> str:
+    """Changes when a photo or a label does, so that a rerun never reports a model of older data."""
+    digest = hashlib.sha256()
+    for entry in source.entries():
+        with suppress(OSError):
+            stat = entry.path.stat()
+            digest.update(ascii((entry, stat.st_size, stat.st_mtime_ns)).encode())
+    return digest.hexdigest()[:16]
