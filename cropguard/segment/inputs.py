@@ -1,0 +1,68 @@
+"""Which photos to segment, labelled or not, and what to call their outputs."""
+
+import hashlib
+import logging
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cropguard.data.discover import find_manifest
+from cropguard.data.find import PHOTO_SUFFIXES, find_photos
+from cropguard.data.manifest import Manifest
+from cropguard.data.source import Source
+from cropguard.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    names: dict[Path, str]  # each photo's path below their common folder
+    manifest: Manifest | None = None
+    groups: dict[Path, str] = field(default_factory=dict)  # the plots, plants or leaves that the user named
+
+    def fingerprint(self) -> str:
+        """Changes with any photo, label or split, so that a resumed run never mixes old and new."""
+        digest = hashlib.sha256(ascii([self.manifest and self.manifest.rows, self.groups]).encode())
+        for photo, name in self.names.items():
+            digest.update(ascii((photo, name)).encode())
+            with suppress(OSError):
+                stat = photo.stat()
+                digest.update(ascii((stat.st_size, stat.st_mtime_ns)).encode())
+        return digest.hexdigest()[:16]
+
+
+def collect(data: Source | Manifest) -> Inputs:
+    if isinstance(data, Manifest):
+        return Inputs(_names([row.path for row in data]), data)
+    root = Path(data.root).expanduser().absolute()
+    if root.is_file() and root.suffix.lower() in PHOTO_SUFFIXES:
+        return Inputs({root: root.name})
+    if find_manifest(root):
+        return collect(data.manifest())
+    folder = root.resolve() if root.is_dir() else None
+    photos = find_photos(folder) if folder else []
+    if folder and not photos and not any(folder.glob("*.csv")):
+        raise UsageError(f"There are no photos in {data.root}. Give --data.root a folder of leaf photos.")
+    entries, manifest = [], None
+    try:
+        entries = data.entries()
+        manifest = data.manifest()
+    except UsageError as error:
+        if not (photos or entries) or data != Source(data.root):  # the user asked for labels or a split
+            raise
+        if len({photo.parent for photo in photos}) != 1 or any(root.glob("*.csv")):
+            log.warning("Segmenting without labels, so no manifest is written. %s", error)
+    labelled = [entry.path for entry in entries]
+    groups = {entry.path: entry.group for entry in entries if entry.group}
+    return Inputs(_names(labelled if data.preset else photos + labelled, folder), manifest, groups)
+
+
+def _names(photos: list[Path], folder: Path | None = None) -> dict[Path, str]:
+    if not photos:
+        raise UsageError("There are no photos to segment.")
+    # Without `..`, no name can lead out of the output folder.
+    plain = {photo: Path(os.path.normpath(photo.absolute())) for photo in photos}
+    common = os.path.commonpath([path.parent for path in plain.values()] + ([folder] if folder else []))
+    return {photo: path.relative_to(common).as_posix() for photo, path in plain.items()}

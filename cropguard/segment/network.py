@@ -1,0 +1,32 @@
+"""The network segmenter, on ONNX Runtime alone."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from cropguard.data.photo import Pixels, resize
+from cropguard.errors import CropGuardError, check_format
+from cropguard.segment.scaling import stretch
+from cropguard.weights import SEGMENTER_FORMAT, SEGMENTER_KEY, not_a_segmenter
+
+
+class NetworkSegmenter:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # photos are spread over the cores instead
+        options.log_severity_level = 3
+        content = path.read_bytes()
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            version = self._session.get_modelmeta().custom_metadata_map[SEGMENTER_KEY]
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise CropGuardError(not_a_segmenter(path)) from error
+        check_format(version, SEGMENTER_FORMAT, path)
+        self._side = self._session.get_inputs()[0].shape[-1]
+
+    def __call__(self, pixels: Pixels) -> Pixels:
+        square = resize(pixels, self._side, self._side).transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        logits = self._session.run(None, {"pixels": square})[0][0]
+        leaf, lesion = (stretch(plane, pixels.shape) > 0 for plane in logits)
+        return leaf.view(np.uint8) + (leaf & lesion)

@@ -1,0 +1,36 @@
+"""What is drawn and saved for each photo."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cropguard.data.mask_values import LEAF, LESION
+from cropguard.data.photo import Pixels
+from cropguard.files import atomic
+
+PARTS = {"leaf": LEAF, "lesion": LESION}
+_OUTLINES = {"leaf": (255, 255, 255), "lesion": (255, 0, 255)}
+
+
+def cut_out(pixels: Pixels, mask: Pixels, part: str) -> Pixels:
+    """Black, but for the leaf with its lesions, or but for the lesions."""
+    return np.asarray(cv2.copyTo(pixels, (mask >= PARTS[part]).view(np.uint8)))
+
+
+def overlay(pixels: Pixels, mask: Pixels) -> Pixels:
+    """The background dimmed, the leaf outlined in white and its lesions in magenta."""
+    picture = np.asarray(cv2.copyTo(pixels, mask, pixels // 3))
+    for part, colour in _OUTLINES.items():
+        outlines, _ = cv2.findContours(
+            (mask >= PARTS[part]).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+        )
+        cv2.drawContours(picture, outlines, -1, colour, 1 + min(mask.shape) // 600)
+    return picture
+
+
+def save_picture(path: Path, pixels: Pixels) -> None:
+    """RGB or grey, as PNG or JPEG."""
+    stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    with atomic(path) as partial:
+        partial.write_bytes(cv2.imencode(path.suffix, stored)[1].data)

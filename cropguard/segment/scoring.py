@@ -1,0 +1,97 @@
+"""Scoring a segmenter against masks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cropguard.data.mask_values import LESION
+from cropguard.data.pairs import Pair, find_pairs, readable
+from cropguard.data.photo import Mask, Pixels, read_mask, read_photo
+from cropguard.errors import CropGuardError
+from cropguard.progress import parallel_map
+from cropguard.segment.methods import Segmenter
+from cropguard.segment.scaling import READ_SIDE, stretch_labels
+
+Table = NDArray[np.float64]
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Figure:
+    """With a 95% bootstrap interval over photos."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Score:
+    photos: int
+    no_leaf_found: int  # their severity counts as 0
+    figures: dict[str, Figure]  # those that the masks can check
+
+
+def score(root: Path, segmenter: Segmenter) -> dict[str, Score]:
+    """A score for each collection of masks: on the test folders if `root` has any, else on every photo."""
+    pairs = [pair for pair in find_pairs(root) if pair.mask]
+    pairs = readable([pair for pair in pairs if pair.split == "test"] or pairs)
+    if not pairs:
+        raise CropGuardError(f"No photo in {root} has a readable mask, so there is nothing to score.")
+
+    def compare(pair: Pair) -> tuple[Pixels, Mask]:
+        assert pair.mask
+        truth = read_mask(pair.mask, pair.photo)
+        return stretch_labels(segmenter(read_photo(pair.photo, READ_SIDE)), truth.labels.shape), truth
+
+    counts = defaultdict(list)
+    compared = parallel_map(lambda pair: count_overlap(*compare(pair)), pairs, "Scoring")
+    for pair, row in zip(pairs, compared, strict=True):
+        counts[pair.collection].append(row)
+    return {collection: score_counts(rows) for collection, rows in counts.items()}
+
+
+def count_overlap(found: Pixels, truth: Mask) -> list[int]:
+    """Pixels found, true and both, for lesion and then for leaf; and whether the mask knows the leaf."""
+    regions = [(found == LESION, truth.labels == LESION), (found > 0, truth.labels > 0)]
+    areas = [np.count_nonzero(region) for one, other in regions for region in (one, other, one & other)]
+    return [*map(int, areas), truth.knows_leaf]
+
+
+def score_counts(rows: Sequence[Sequence[int]]) -> Score:
+    counts = np.array(rows, float)
+    whole = counts[counts[:, 6] > 0]
+    figures = {}
+    if counts[:, 1].any():
+        figures["lesion_iou"] = _bootstrap(_pooled_iou, counts[:, :3])
+    if len(whole):
+        severities = 100 * whole[:, :2] / np.maximum(whole[:, 3:5], 1)
+        errors = severities[:, 0] - severities[:, 1]
+        figures["leaf_iou"] = _bootstrap(_pooled_iou, whole[:, 3:6])
+        figures["severity_error"] = _bootstrap(np.mean, np.abs(errors))
+        figures["severity_bias"] = _bootstrap(np.mean, errors)
+        figures["concordance"] = _bootstrap(concordance, severities)
+    return Score(len(counts), int((counts[:, 3] == 0).sum()), figures)
+
+
+def _pooled_iou(counts: Table) -> float:
+    found, true, both = counts.sum(0)
+    return both / (found + true - both) if found + true else 1.0
+
+
+def concordance(pairs: Table) -> float:
+    """Lin's concordance correlation of two columns: 1 only if they are equal, not merely in proportion."""
+    one, other = pairs.T
+    spread = one.var() + other.var() + (one.mean() - other.mean()) ** 2
+    return 1 - np.mean((one - other) ** 2) / spread if spread else 1.0
+
+
+def _bootstrap(statistic: Callable[[Table], float | np.floating], rows: Table) -> Figure:
+    rng = np.random.default_rng(0)
+    values = [statistic(rows[rng.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES)]
+    low, high = np.quantile(values, (0.025, 0.975))
+    return Figure(float(statistic(rows)), float(low), float(high))

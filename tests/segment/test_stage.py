@@ -1,0 +1,160 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cropguard.data.manifest import Manifest
+from cropguard.data.photo import read_photo
+from cropguard.data.source import Source
+from cropguard.errors import UsageError
+from cropguard.segment import stage
+
+
+def rows_of(path):
+    with Path(path).open(encoding="utf-8") as file:
+        return {next(iter(row.values())): row for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def photos(sample):
+    """A plain folder of three photos."""
+    Path("photos").mkdir()
+    for name, path in zip("abc", sorted(sample.glob("*/*.jpg"))[::13], strict=False):
+        shutil.copy(path, f"photos/{name}.jpg")
+    return Path("photos")
+
+
+@pytest.fixture
+def thresholding(monkeypatch):
+    """A quick segmenter in place of the real ones. Returns the list of its calls."""
+    calls = []
+
+    def segmenter(pixels):
+        calls.append(pixels.shape)
+        return np.uint8(np.digitize(pixels[..., 1], (80, 140)))
+
+    monkeypatch.setattr(stage, "load_segmenter", lambda *_: segmenter)
+    return calls
+
+
+def test_a_plain_folder_with_awkward_files(cli, photos):
+    Image.open(photos / "a.jpg").save(photos / "a.png")
+    (photos / "=叶, 1").mkdir()
+    sideways = Image.Exif()
+    sideways[0x112] = 6
+    Image.open(photos / "a.jpg").resize((1500, 1100)).save(photos / "=叶, 1/big?.jpg", exif=sideways)
+    Image.new("RGB", (40, 30), "white").save(photos / "blank.png")
+    (photos / "cut.jpg").write_bytes((photos / "a.jpg").read_bytes()[:700])
+
+    outcome = cli("segment", "--data.root", photos, "--output", "out")
+
+    assert outcome.status == 1
+    assert "cut.jpg" in outcome.err
+    rows = rows_of("out/severity.csv")
+    assert (rows["cut.jpg"]["status"], rows["cut.jpg"]["severity"]) == ("error", "")
+    assert (rows["blank.png"]["status"], rows["blank.png"]["severity"]) == ("no leaf found", "")
+    mask = np.array(Image.open("out/masks/=叶, 1/big?.jpg.png"))
+    assert mask.shape == (1500, 1100)
+    severity = float(rows["'=叶, 1/big?.jpg"]["severity"])
+    assert severity == pytest.approx(100 * (mask == 2).sum() / (mask > 0).sum(), abs=1e-3)
+    assert {"a.jpg.jpg", "a.png.jpg"} <= {path.name for path in Path("out/overlays").iterdir()}
+    assert rows_of("out/folders.csv")["."]["photos"] == "6"
+    assert not Path("out/manifest.csv").exists()
+
+
+def test_a_manifest_keeps_its_split(sample, thresholding):
+    given = Source(sample).manifest()
+    folder = stage.segment(given).folder
+    written = Source(folder).manifest()
+    assert [replace(row, mask=None) for row in written] == [replace(row, mask=None) for row in given]
+    for part, lowest in (("leaf", 1), ("lesion", 2)):
+        cutouts = folder / stage.CUTOUTS[part]
+        assert json.loads((cutouts / "segmentation.json").read_text())["part"] == part
+        for row, cut in zip(written, Source(cutouts).manifest(), strict=True):
+            assert (cut.source, cut.label, cut.split) == (row.path, row.label, row.split)
+            assert row.mask == folder.resolve() / "masks" / f"{row.path.relative_to(sample)}.png"
+            kept = np.array(Image.open(row.mask)) >= lowest
+            assert np.array_equal(read_photo(cut.path), read_photo(row.path) * kept[..., None])
+
+
+def test_plots_in_a_labels_file_are_summarised(photos, thresholding):
+    (photos / "labels.csv").write_text(
+        "path,label,plot\na.jpg,rust,north\nb.jpg,rust,north\nc.jpg,rust,south\n"
+    )
+    result = stage.segment(Source(photos))
+    north = rows_of(result.folder / "groups.csv")["north"]
+    mean = (result.severity["a.jpg"] + result.severity["b.jpg"]) / 2
+    assert float(north["mean_severity"]) == pytest.approx(mean, abs=0.01)
+
+
+def test_resuming_does_only_what_is_left(photos, thresholding, monkeypatch):
+    whole = stage.segment(Source(photos), output=Path("whole"))
+    save = stage.save_picture
+
+    def killed_at_c(path, pixels):
+        if path.name == "c.jpg.jpg":
+            raise KeyboardInterrupt
+        save(path, pixels)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(stage, "save_picture", killed_at_c)
+        stage.segment(Source(photos), output=Path("out"))
+    with pytest.raises(UsageError, match="--resume"):
+        stage.segment(Source(photos), output=Path("out"))
+    thresholding.clear()
+    assert stage.segment(Source(photos), output=Path("out"), resume=True).severity == whole.severity
+    assert len(thresholding) == 1
+    assert Path("out/overlays/c.jpg.jpg").exists()
+
+
+def test_changed_photos_are_not_resumed(photos, thresholding):
+    first = stage.segment(Source(photos))
+    assert stage.segment(Source(photos), resume=True).folder == first.folder
+    shutil.copy(photos / "a.jpg", photos / "b.jpg")
+    second = stage.segment(Source(photos), resume=True)
+    assert second.severity["b.jpg"] == first.severity["a.jpg"] != first.severity["b.jpg"]
+
+
+def test_other_processes_do_no_work(photos, thresholding, monkeypatch):
+    first = stage.segment(Source(photos), output=Path("out"))
+    thresholding.clear()
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    assert stage.segment(Manifest([]), output=Path("out")) == first
+    assert not thresholding
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--data.root", "nowhere"], "does not exist"),
+        (["--data.root", "."], "no photos"),
+        (["--method", "magic"], "magic"),
+        (["--model", "nothing.npz"], "no segmenter"),
+        (["fit", "--data.root", "nowhere"], "no folder"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_nothing(cli, arguments, message):
+    outcome = cli("segment", *arguments)
+    assert outcome.status == 2
+    assert message in outcome.err
+    assert not list(Path().iterdir())
+
+
+def test_refitting_the_svm_and_scoring_it(cli, sample):
+    for path in sorted(sample.glob("*/*.jpg"))[::3]:
+        split = "test" if int(path.stem[-1]) > 6 else "train"
+        name = f"{path.parent.name}-{path.stem}"
+        mask = sample / "masks" / path.parent.name / f"{path.name}.png"
+        for source, target in ((path, f"images/{name}.jpg"), (mask, f"masks/{name}.png")):
+            Path("data", split, target).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, Path("data", split, target))
+    assert cli("segment", "fit", "--output", "mine.npz").status == 0
+    assert "already exists" in cli("segment", "fit", "--output", "mine.npz").err
+    (result,) = json.loads(cli("segment", "score", "--model", "mine.npz", "--json").out).values()
+    assert result["photos"] == len(list(Path("data/test/images").iterdir()))
+    assert result["figures"]["lesion_iou"]["value"] > 0.5
