@@ -1,0 +1,51 @@
+"""`cropguard data audit`"""
+
+from pathlib import Path
+
+from cropguard_cli import console
+from cropguard_cli.options import call_with_options
+
+EXAMPLE = "cropguard data audit data\ncropguard data audit labels.csv --json --quick"
+NAMES_SHOWN = 10
+
+
+def data_audit(folder: Path, *, json: bool = False, quick: bool = False, output: Path | None = None) -> None:
+    """Look for unreadable files, duplicates, leaks, wrong labels and bias. The photos are never changed.
+
+    Args:
+        folder: Class folders, train/val/test folders, a labels CSV, or an earlier stage's output.
+        json: Print one JSON object instead of the summary.
+        quick: Leave out the search for wrong labels, which is slow and needs pretrained weights.
+        output: Folder for the page with thumbnails. By default a new one under ./runs.
+    """
+    from cropguard.data.source import Source
+    from cropguard.evaluate.audit import audit
+    from cropguard.evaluate.audit_report import findings, refuse_output_in_data, write_report
+    from cropguard.runs import open_run
+
+    refuse_output_in_data(folder.expanduser(), output)
+    entries = Source(folder).entries()
+    with open_run("audit", output, {"data": folder, "quick": quick}) as run:
+        result = audit(entries, check_labels=not quick)
+        page = write_report(result, folder, run.folder)
+    if json:
+        console.say_json({**result.as_json(), "page": page})
+        return
+
+    splits = result.splits
+    rows = [
+        (name, *(sizes[name] for sizes in splits.values()), size) for name, size in result.classes.items()
+    ]
+    total = ("all", *(sizes.total() for sizes in splits.values()), len(result.photos))
+    console.table(["class", *splits, "photos"], [*rows, total])
+    console.say("")
+    for finding in findings(result):
+        console.say(f"{'!' if finding.needs_attention else ' '} {finding.title}: {finding.result}")
+        if finding.key == "unreadable":
+            for _, error in result.unreadable[:NAMES_SHOWN]:
+                console.say(f"    {error}")
+    console.say(f"\nThumbnails, advice and full lists: {page} and the JSON beside it")
+
+
+def main(arguments: list[str]) -> None:
+    call_with_options(data_audit, arguments, name="data audit", example=EXAMPLE)
