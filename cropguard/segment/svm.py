@@ -53,7 +53,7 @@ def pixel_features(pixels: Pixels, leaf: Region) -> Maps:
 
 
 def _healthy_colour(colours: Maps) -> Maps:
-    """The leaf's own green. As that runs out, a typical green takes over, so a dead leaf is not its own norm."""
+    """The leaf's own green, or a typical one as that runs out, so that a dead leaf is not its own norm."""
     green = colours[is_green(colours)]
     trust = min(len(green) / (0.15 * len(colours)), 1)
     typical = np.array([np.median(colours[:, 0]), -18, 24], np.float32)
