@@ -1,11 +1,12 @@
 """From a real photo to a synthetic one that is just as sharp."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
@@ -52,9 +53,15 @@ class Painting(NamedTuple):
             opacity, change = opacity * leaf, change * leaf[..., None]
         if guide.shape != photo.shape:
             guide = np.asarray(Image.fromarray(guide).resize((width, height), Image.Resampling.LANCZOS))
-        return np.asarray(
-            cv2.add(cv2.blendLinear(guide, photo, opacity, 1 - opacity), change, dtype=cv2.CV_8U)
-        )
+        return np.asarray(cv2.add(_blend(photo, guide, opacity), change, dtype=cv2.CV_8U))
+
+
+def _blend(photo: Pixels, guide: Pixels, opacity: NDArray[Any]) -> NDArray[Any]:
+    """Two textures partly cancel where they mix, so the fine detail there is scaled back to their strength."""
+    mixed = cv2.blendLinear(guide, photo, opacity, 1 - opacity)
+    detail = cv2.subtract(mixed, cv2.blur(mixed, (min(opacity.shape) // 96 * 2 + 3,) * 2), dtype=cv2.CV_32F)
+    lost = 1 / np.sqrt(1 - 2 * opacity * (1 - opacity)) - 1
+    return mixed + detail * cv2.merge([lost] * 3)
 
 
 class Painter(nn.Module):

@@ -24,8 +24,8 @@ ON_GPU: dict[str, Any] = {
     "activation_layer": 4,
 }
 CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
-WEIGHTS = {"identity_weight": 1.0, "texture_weight": 20.0}
-PLAIN_WEIGHTS = {"identity_weight": 0.0, "texture_weight": 0.0}
+WEIGHTS = {"cycle_weight": 2.0, "activation_weight": 0.5, "identity_weight": 1.0, "texture_weight": 20.0}
+PLAIN_WEIGHTS = {"cycle_weight": 10.0, "activation_weight": 1.0, "identity_weight": 0.0, "texture_weight": 0.0}
 _RANGES = {
     "minutes": (0.001, 10**6),
     "count": (1, 10**6),
@@ -36,7 +36,7 @@ _RANGES = {
     "blocks": (1, 64),
     "rate": (0, inf),
     "activation_layer": (1, 4),
-    **dict.fromkeys([*WEIGHTS, "cycle_weight", "activation_weight", "smooth_l1_threshold"], (0, inf)),
+    **dict.fromkeys([*WEIGHTS, "smooth_l1_threshold"], (0, inf)),
 }
 
 
@@ -62,8 +62,8 @@ class AugmentSettings:
         width: Channels of the first layer. By default 16 on a CPU and 64 on a GPU.
         blocks: Residual blocks of a generator. By default 2 on a CPU and 9 on a GPU.
         rate: Adam's learning rate.
-        cycle_weight: Weight of the cycle loss.
-        activation_weight: Weight of the activation reconstruction loss.
+        cycle_weight: By default 2, or 10 with --plain.
+        activation_weight: By default 0.5, or 1 with --plain.
         identity_weight: By default 1, or 0 with --plain.
         texture_weight: By default 20, or 0 with --plain.
         smooth_l1_threshold: The pixel error, of a range of 2, below which IAR-GAN squares it.
@@ -88,8 +88,8 @@ class AugmentSettings:
     width: int | None = None
     blocks: int | None = None
     rate: float = 0.001
-    cycle_weight: float = 10.0
-    activation_weight: float = 1.0
+    cycle_weight: float | None = None
+    activation_weight: float | None = None
     identity_weight: float | None = None
     texture_weight: float | None = None
     smooth_l1_threshold: float = 0.1

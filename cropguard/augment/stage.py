@@ -1,10 +1,9 @@
 """The augment stage: train a GAN on the training photos, sample it, and write a new manifest."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from cropguard.augment.sampling import IMAGES, Harvest, Sampler
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
-from cropguard.augment.training import train_gan
+from cropguard.augment.training import design_for, fingerprint, train_gan
 from cropguard.data.entry import counted, some
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.source import Source
@@ -30,7 +29,7 @@ from cropguard.tasks.translation import Translation, TranslationSpec
 
 log = logging.getLogger(__name__)
 
-INPUT, GUIDES, REPORT, SHEET = "input.csv", "guides.csv", "augment.json", "contact-sheet.jpg"
+INPUT, GUIDES, REPORT, SHEET = "input.csv", "guides.csv", "augment.json", "contact-sheet.png"
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     torch.manual_seed(seed)
     try:
         judge = Judge(settings.pretrained)
-        task = None if painter else Translation(_design(settings, photos, routes))
+        task = None if painter else Translation(design_for(settings, photos, routes))
     except CropGuardError as error:
         raise type(error)(str(error).replace("--model.pretrained", "--pretrained")) from error
     if task:
@@ -146,30 +145,13 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
         _write_images(run.folder, manifest, harvests)
 
 
-def _design(
-    settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]
-) -> TranslationSpec:
-    classes = sorted(set().union(*routes))
-    seen = sorted(_fingerprint(row) for label in classes for row in photos[label])
-    names = {field.name for field in fields(TranslationSpec)}
-    chosen = {name: value for name, value in asdict(settings).items() if name in names}
-    return TranslationSpec(classes=classes, routes=routes, seen=seen, **chosen)
-
-
-def _fingerprint(row: Row) -> str:
-    """Survives moving the photos, and needs no test photo to be opened."""
-    return hashlib.sha256(ascii((row.label, row.path.name, row.path.stat().st_size)).encode()).hexdigest()[
-        :16
-    ]
-
-
 def _saved_routes(
     design: TranslationSpec, manifest: Manifest, photos: Mapping[str, list[Row]], settings: AugmentSettings
 ) -> list[Route]:
-    elsewhere = set(design.seen) - {_fingerprint(row) for rows in photos.values() for row in rows}
-    if leaked := [row for row in manifest if row.split != "train" and _fingerprint(row) in elsewhere]:
+    elsewhere = set(design.seen) - {fingerprint(row) for rows in photos.values() for row in rows}
+    if leaked := [row for row in manifest if row.split != "train" and fingerprint(row) in elsewhere]:
         raise UsageError(
-            f"{settings.model} learnt from {counted(len(leaked), 'photo')} that this split holds out, such as "
+            f"{settings.model} learnt from {counted(len(leaked), 'photo')} held out here, such as "
             f"{leaked[0].path}. Use its run's split: give --data.root that run's {INPUT}."
         )
     sources, targets = (

@@ -1,6 +1,8 @@
 """Training the GAN for a time or a number of epochs, with pictures along the way."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
 from datetime import timedelta
 from math import ceil
 from pathlib import Path
@@ -14,10 +16,10 @@ from cropguard.augment.painting import Painter
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
 from cropguard.data.manifest import Row
-from cropguard.data.unpaired import PairMaker, UnpairedData
+from cropguard.data.unpaired import PairMaker, Route, UnpairedData
 from cropguard.progress import track
 from cropguard.tasks.trainer import train
-from cropguard.tasks.translation import Translation
+from cropguard.tasks.translation import Translation, TranslationSpec
 
 GRIDS = "samples"
 MOST_CLASSES_IN_A_GRID = 8
@@ -68,6 +70,23 @@ class SampleGrids(Callback):
             paintings = painter(sources, guides, target)
             previews[target] = [(None, preview(it.source.photo, it.full())) for it in paintings]
         save_sheet(self.folder / f"epoch-{trainer.current_epoch + 1:04}.jpg", previews)
+
+
+def design_for(
+    settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]
+) -> TranslationSpec:
+    classes = sorted(set().union(*routes))
+    seen = sorted(fingerprint(row) for label in classes for row in photos[label])
+    names = {field.name for field in fields(TranslationSpec)}
+    chosen = {name: value for name, value in asdict(settings).items() if name in names}
+    return TranslationSpec(classes=classes, routes=routes, seen=seen, **chosen)
+
+
+def fingerprint(row: Row) -> str:
+    """Survives moving the photos, and needs no test photo to be opened."""
+    return hashlib.sha256(ascii((row.label, row.path.name, row.path.stat().st_size)).encode()).hexdigest()[
+        :16
+    ]
 
 
 def train_gan(

@@ -12,7 +12,7 @@ from cropguard.nn.opponent import opponent
 from cropguard.nn.translator import Bottleneck, Normed, Paint, reflecting
 
 MOST_TINT = 0.3
-_CLEAR = -2.5  # an opacity's logit at which the guide hardly shows
+_CLEAR = -2.0  # the logit of an opacity at which the guide hardly shows
 
 
 class GuidedTranslator(nn.Module):
@@ -47,7 +47,7 @@ class GuidedTranslator(nn.Module):
         logit = _CLEAR + 8 * symptom + 3 * learnt
         # Half of the picture always stays, or the easy way to look real would be to copy the guide.
         logit = logit - (_median(logit) - _CLEAR).relu()
-        opacity = logit.sigmoid() * (6 * green - 1).sigmoid()
+        opacity = logit.sigmoid() * (12 * green - 1).sigmoid()
         return Paint(opacity, opacity * (MOST_TINT * tint.tanh()))
 
 

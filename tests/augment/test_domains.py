@@ -1,0 +1,47 @@
+import pytest
+
+from cropguard.augment.domains import choose_routes, wanted_counts
+from cropguard.errors import UsageError
+
+CLASSES = ["Apple___healthy", "Apple___scab", "Corn___blight", "Corn___rust", "Orange___greening"]
+
+
+def test_healthy_to_diseased_or_else_from_the_others_and_never_across_crops():
+    assert choose_routes(CLASSES) == [
+        ("Apple___healthy", "Apple___scab"),
+        ("Corn___rust", "Corn___blight"),
+        ("Corn___blight", "Corn___rust"),
+    ]
+
+
+def test_a_crop_named_in_one_disease_is_everyones():
+    assert choose_routes(["Cucumber mosaic", "healthy"]) == [("healthy", "Cucumber mosaic")]
+
+
+def test_the_user_chooses():
+    assert choose_routes(["a", "b", "healthy"], sources=["A"]) == [("a", "b")]
+    assert choose_routes(CLASSES, targets=["Apple___healthy"]) == [("Apple___scab", "Apple___healthy")]
+
+
+@pytest.mark.parametrize(
+    ("classes", "choice", "message"),
+    [
+        (CLASSES, {"sources": ["Apple___healthy"], "targets": ["Corn___rust"]}, "same crop"),
+        (CLASSES, {"targets": ["Pear"]}, "no class called Pear"),
+        (["Apple___healthy", "Corn___rust"], {}, "nothing to translate"),
+    ],
+)
+def test_impossible_domains(classes, choice, message):
+    with pytest.raises(UsageError, match=message):
+        choose_routes(classes, **choice)
+
+
+def test_counts():
+    photos, routes = dict(zip(CLASSES, [10, 300, 7, 9, 999], strict=True)), choose_routes(CLASSES)
+    assert wanted_counts(routes, photos, None, False) == {
+        "Apple___scab": 200,
+        "Corn___blight": 7,
+        "Corn___rust": 9,
+    }
+    assert set(wanted_counts(routes, photos, 6000, False).values()) == {6000}
+    assert wanted_counts(routes, photos, None, True) == {"Apple___healthy": 290, "Corn___blight": 2}
