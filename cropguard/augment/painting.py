@@ -1,5 +1,6 @@
 """From a real photo to a synthetic one that is just as sharp."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels, read_photo, resize
 from cropguard.data.unpaired import First, leaf_of, vary
 from cropguard.errors import CropGuardError
+from cropguard.nn.guided_translator import without_background
 from cropguard.nn.speed import tune
 from cropguard.nn.translator import Paint
 from cropguard.tasks.callbacks import LAST
@@ -57,7 +59,7 @@ class Painting(NamedTuple):
 
 
 def _blend(photo: Pixels, guide: Pixels, opacity: NDArray[Any]) -> NDArray[Any]:
-    """Two textures partly cancel where they mix, so the fine detail there is scaled back to their strength."""
+    """Two textures partly cancel where they mix, so the fine detail there is scaled back up."""
     mixed = cv2.blendLinear(guide, photo, opacity, 1 - opacity)
     detail = cv2.subtract(mixed, cv2.blur(mixed, (min(opacity.shape) // 96 * 2 + 3,) * 2), dtype=cv2.CV_32F)
     lost = 1 / np.sqrt(1 - 2 * opacity * (1 - opacity)) - 1
@@ -83,10 +85,11 @@ class Painter(nn.Module):
         )
 
     @torch.no_grad()
-    def forward(self, sources: list[Canvas], guides: list[Canvas], target: str) -> list[Painting]:
+    def forward(self, sources: Sequence[Canvas], guides: Sequence[Canvas], target: str) -> list[Painting]:
         generator = self.to_b if any(target == end for _, end in self.design.routes) else self.to_a
         device = next(self.parameters()).device
         images, guiding = (torch.stack([it.small for it in part]).to(device) for part in (sources, guides))
+        guiding = without_background(guiding, torch.stack([it.small_leaf for it in guides]).to(device))
         labels = torch.full((len(sources),), self.design.classes.index(target), device=device)
         layers = (layer.cpu() for layer in generator(images, labels, guiding))
         return [

@@ -4,7 +4,9 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +17,14 @@ from lightning import LightningModule, Trainer
 from torch import Tensor
 from torch.nn import functional as F
 
-from cropguard.augment.painting import Painter, Painting, as_tensor
+from cropguard.augment.painting import Canvas, Painter, Painting, as_tensor
 from cropguard.augment.screening import JUDGE_SIDE, NEAR_COPY, Judge, is_near_copy, pixel_fault
 from cropguard.augment.sheets import preview, save_image
 from cropguard.data.loading import Draw, ordered_loader
 from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels
 from cropguard.data.unpaired import ORIENTATIONS, First
-from cropguard.progress import track
+from cropguard.progress import track, usable_cores
 
 IMAGES = "synthetic"
 BATCH = 8
@@ -137,17 +139,19 @@ class Sampler(LightningModule):
 
     def paint(self, batch: list[Candidate]) -> list[Outcome]:
         """Translate, screen and write candidates of one class."""
-        target = batch[0].guide.label
-        sources, guides = [], []
-        for candidate in batch:
-            rng = np.random.default_rng(candidate.seed)
-            sources.append(self.painter.canvas(candidate.source, candidate.orientation, self.first, rng))
-            guides.append(self.painter.canvas(candidate.guide, int(rng.integers(ORIENTATIONS)), "none", rng))
-        paintings = self.painter(sources, guides, target)
-        images = [painting.full() for painting in paintings]
-        features = self.judge(torch.stack([as_tensor(image, JUDGE_SIDE) for image in images]).to(self.device))
-        return [self._finish(*parts) for parts in zip(batch, paintings, images, features, strict=True)]
+        with ThreadPoolExecutor(usable_cores()) as pool:  # OpenCV and Pillow release the interpreter lock
+            sources, guides = zip(*pool.map(self._canvases, batch), strict=True)
+            paintings = self.painter(sources, guides, batch[0].guide.label)
+            images = list(pool.map(Painting.full, paintings))
+            judged = torch.stack(list(pool.map(partial(as_tensor, side=JUDGE_SIDE), images)))
+            return list(pool.map(self._finish, batch, paintings, images, self.judge(judged.to(self.device))))
 
+    def _canvases(self, candidate: Candidate) -> tuple[Canvas, Canvas]:
+        rng = np.random.default_rng(candidate.seed)
+        source = self.painter.canvas(candidate.source, candidate.orientation, self.first, rng)
+        return source, self.painter.canvas(candidate.guide, int(rng.integers(ORIENTATIONS)), "none", rng)
+
+    @torch.inference_mode()  # each thread has its own mode
     def _finish(self, candidate: Candidate, painting: Painting, image: Pixels, features: Tensor) -> Outcome:
         source, result, target = painting.source, painting.small(), candidate.guide.label
         fault = None

@@ -83,7 +83,7 @@ class Judge(nn.Module):
         self.head = nn.Linear(features.shape[1], len(photos))
         fit_head(self.head, features / self.scale, labels)
         with torch.no_grad():  # a rare class must not be judged unlikely for being rare
-            self.head.bias -= labels.bincount().log()
+            self.head.bias.sub_(labels.bincount().log())
         self.crops = crops_of(list(photos))
 
     def forward(self, images: Tensor) -> Tensor:

@@ -25,7 +25,12 @@ ON_GPU: dict[str, Any] = {
 }
 CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
 WEIGHTS = {"cycle_weight": 2.0, "activation_weight": 0.5, "identity_weight": 1.0, "texture_weight": 20.0}
-PLAIN_WEIGHTS = {"cycle_weight": 10.0, "activation_weight": 1.0, "identity_weight": 0.0, "texture_weight": 0.0}
+PLAIN_WEIGHTS = {
+    "cycle_weight": 10.0,
+    "activation_weight": 1.0,
+    "identity_weight": 0.0,
+    "texture_weight": 0.0,
+}
 _RANGES = {
     "minutes": (0.001, 10**6),
     "count": (1, 10**6),

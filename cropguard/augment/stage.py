@@ -70,10 +70,8 @@ def augment(
     """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
     options = {name: value for name, value in (trainer or {}).items() if value is not None}
     settings = _filled(replace(settings or AugmentSettings(), **changes), options, seed)
-    # A resumed run must repeat the plain settings. It may move to other hardware, and objects have no name.
-    schedule = {
-        k: v for k, v in options.items() if k not in HARDWARE_OPTIONS and isinstance(v, int | float | str)
-    }
+    # What a resumed run must repeat. It may move to other hardware.
+    schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
     with open_run("augment", output, identity, resume) as run:
         if not run.finished:
@@ -81,6 +79,11 @@ def augment(
     report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
     classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
     return Augmented(run.folder, classes, report["feature_network"])
+
+
+def _plain(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without objects such as a strategy, which serve one Trainer only and cannot be recorded."""
+    return {k: v for k, v in options.items() if k in HARDWARE_OPTIONS or isinstance(v, int | float | str)}
 
 
 def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) -> AugmentSettings:
@@ -99,7 +102,8 @@ def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) ->
 
 
 def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int) -> None:
-    sampling = make_trainer({k: options.get(k) for k in (*HARDWARE_OPTIONS, "strategy", "precision")})
+    plain = _plain(options)
+    sampling = make_trainer({name: plain.get(name) for name in (*HARDWARE_OPTIONS, "strategy", "precision")})
     is_first = is_main_process() and not (run.folder / INPUT).exists()
     manifest = data.manifest() if is_first else Manifest.load(run.write_once(INPUT, lambda _: None))
     photos = by_class(row for row in manifest.select("train") if row.origin == "real")
@@ -118,7 +122,7 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     except CropGuardError as error:
         raise type(error)(str(error).replace("--model.pretrained", "--pretrained")) from error
     if task:
-        make_trainer(options)  # a wrong option must fail before anything is written
+        make_trainer(plain)  # a wrong option must fail before anything is written
     run.write_once(INPUT, manifest.save)
     if task:
         log.info("Translating %s.", some(f"{source} > {target}" for source, target in routes))

@@ -63,10 +63,13 @@ def vary(
         photo = np.asarray(cv2.convertScaleAbs(photo, alpha=rng.uniform(0.7, 1.3)))
     if first == "rt":
         size = photo.shape[1], photo.shape[0]
-        matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.uniform(-45, 45), 1)
+        turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.uniform(-45, 45), 1)
+        matrix = np.asarray(turn, float)
         matrix[:, 2] += rng.uniform(-0.1, 0.1, 2) * size
         photo, leaf = (  # Lanczos, because a bilinear turn would blur
-            np.asarray(cv2.warpAffine(pixels, matrix, size, flags=kernel, borderMode=cv2.BORDER_REFLECT))
+            np.asarray(
+                cv2.warpAffine(pixels, matrix, size, flags=kernel, borderMode=cv2.BORDER_REFLECT), np.uint8
+            )
             for pixels, kernel in ((photo, cv2.INTER_LANCZOS4), (leaf, cv2.INTER_LINEAR))
         )
     return photo, leaf
@@ -93,7 +96,7 @@ class PairMaker:
 
     def __call__(self, draw: Draw) -> tuple[Leaves, Leaves]:
         rng = np.random.default_rng(draw.seed)
-        source, target = self.routes[rng.integers(len(self.routes))]
+        source, target = self.routes[int(rng.integers(len(self.routes)))]
         return self._patch(source, rng), self._patch(target, rng)
 
     def _patch(self, label: str, rng: np.random.Generator) -> Leaves:
@@ -114,6 +117,7 @@ class UnpairedData(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         """An epoch has as many pairs as there are photos, up to a limit that keeps checkpoints frequent."""
+        assert self.trainer
         photos = sum(len(self.pairs.photos[label]) for label in set().union(*self.pairs.routes))
         items = min(photos, MOST_STEPS_AN_EPOCH * self.batch_size * self.trainer.world_size)
         return train_loader(self.pairs, items, self.trainer, batch_size=self.batch_size, seed=self.seed)

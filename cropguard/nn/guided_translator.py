@@ -37,7 +37,9 @@ class GuidedTranslator(nn.Module):
         ours, theirs = opponent(image), opponent(guide)
         sick, well = (ours, theirs) if self.heals else (theirs, ours)
         symptom = (self.symptom @ sick.flatten(2)).float().view_as(image[:, :1])
-        symptom, green = symptom - _median(symptom), -well[:, 1:2]
+        symptom = symptom - _quantile(symptom, 0.4)
+        # Paint goes on what is green or, where nothing is (a purple leaf, a cut-out), on the nearest to it.
+        green = (_quantile(well[:, 1:2], 0.1) + 0.25).relu() - well[:, 1:2]
         x = torch.cat([ours, theirs, symptom, symptom.relu()], dim=1)
         fine = self.first(x, label).relu_()
         coarse = self.up(self.bottleneck(self.down(fine, label).relu_(), label), label)
@@ -46,7 +48,7 @@ class GuidedTranslator(nn.Module):
         )
         logit = _CLEAR + 8 * symptom + 3 * learnt
         # Half of the picture always stays, or the easy way to look real would be to copy the guide.
-        logit = logit - (_median(logit) - _CLEAR).relu()
+        logit = logit - (_quantile(logit, 0.5) - _CLEAR).relu()
         opacity = logit.sigmoid() * (12 * green - 1).sigmoid()
         return Paint(opacity, opacity * (MOST_TINT * tint.tanh()))
 
@@ -56,7 +58,13 @@ def _doubled(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2, mode="bilinear")
 
 
-def _median(x: Tensor) -> Tensor:
-    """Of each image, from a sample. Its gradient is the mean's: a median's would all go to one pixel."""
-    mean = x.mean((2, 3), keepdim=True)
-    return x.detach()[..., ::4, ::4].flatten(2).median(2).values[..., None, None] + (mean - mean.detach())
+def _quantile(x: Tensor, share: float) -> Tensor:
+    """Of each image, from a sample. Its gradient is the mean's: its own would all go to one pixel."""
+    sample, mean = x.detach()[..., ::4, ::4].flatten(2), x.mean((2, 3), keepdim=True)
+    return sample.kthvalue(int(share * sample.shape[2])).values[..., None, None] + (mean - mean.detach())
+
+
+def without_background(guide: Tensor, leaf: Tensor) -> Tensor:
+    """The leaf on its own mean colour, so that soil is not taken for a symptom."""
+    colour = (guide * leaf).sum((2, 3), keepdim=True) / leaf.sum((2, 3), keepdim=True).clamp(min=1)
+    return colour.lerp(guide, leaf)

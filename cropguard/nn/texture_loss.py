@@ -19,13 +19,19 @@ _LIGHTING = 0.9  # the share of a leaf's mean colour that is put down to light a
 
 def sliced_distance(ours: Tensor, theirs: Tensor, directions: Tensor) -> Tensor:
     """Two sets of vectors [N, C, P], projected on unit `directions` [D, C], sorted, and compared in order."""
-    return F.mse_loss((directions @ ours).float().sort().values, (directions @ theirs).float().sort().values)
+    return F.mse_loss(_sorted((directions @ ours).float()), _sorted((directions @ theirs).float()))
+
+
+def _sorted(x: Tensor) -> Tensor:
+    """NumPy's vectorised sort is several times as fast as torch's on a CPU."""
+    return x.gather(-1, torch.from_numpy(x.detach().numpy().argsort())) if x.is_cpu else x.sort().values
 
 
 def on_leaf(features: Tensor, leaf: Tensor) -> Tensor:
     """[N, C, P]: the features at places spread evenly over the leaf."""
-    count = min(MOST_PLACES, features.shape[2] * features.shape[3])
-    area = (F.adaptive_avg_pool2d(leaf, features.shape[2:]).flatten(1).float() + 1e-4).cumsum(1)
+    height, width = features.shape[2:]
+    count = min(MOST_PLACES, height * width)
+    area = (F.adaptive_avg_pool2d(leaf, (height, width)).flatten(1).float() + 1e-4).cumsum(1)
     marks = (torch.arange(count, device=leaf.device) + 0.5) / count * area[:, -1:]
     images = torch.arange(len(features), device=leaf.device)[:, None]
     return features.flatten(2).mT[images, torch.searchsorted(area, marks)].mT

@@ -17,7 +17,7 @@ from cropguard.nn.activations import Activations
 from cropguard.nn.backbones import timm_model
 from cropguard.nn.diff_augment import diff_augment
 from cropguard.nn.gan_losses import activation_loss, fooling_loss, pixel_loss, telling_loss
-from cropguard.nn.guided_translator import GuidedTranslator
+from cropguard.nn.guided_translator import GuidedTranslator, without_background
 from cropguard.nn.image_pool import ImagePool
 from cropguard.nn.patch_discriminator import PatchDiscriminator
 from cropguard.nn.speed import tune
@@ -80,7 +80,8 @@ class Domain(nn.Module):
 
     def translate(self, source: Images, guide: Images) -> Images:
         """To the guide's class. Only the source's leaf changes, and only the guide's leaf is taken."""
-        paint = self.generator(source.pixels, guide.label, guide.pixels).within(source.leaf * guide.leaf)
+        paint = self.generator(source.pixels, guide.label, without_background(guide.pixels, guide.leaf))
+        paint = paint.within(source.leaf * guide.leaf)
         return Images(paint.over(source.pixels, guide.pixels), source.leaf, guide.label)
 
 

@@ -147,9 +147,7 @@ def main():
     print(f"{settings.patch} px, batch {settings.batch_size}, {torch.get_num_threads()} threads, {precision}")
     ratio = ours.steps_a_second() / stock.steps_a_second()
     print(f"stock      {stock.steps_a_second():6.2f} steps/s")
-    print(
-        f"CropGuard  {ours.steps_a_second():6.2f} steps/s, {ratio:.2f}x"
-    )
+    print(f"CropGuard  {ours.steps_a_second():6.2f} steps/s, {ratio:.2f}x")
     print(f"sampling   {sampled:6.1f} images/s at 128 px")
 
 

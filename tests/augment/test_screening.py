@@ -4,13 +4,14 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from cropguard.augment.painting import Canvas, Painting, as_tensor
 from cropguard.augment.sampling import Candidate, Harvest, Outcome
 from cropguard.augment.screening import Judge, kid, pixel_fault
 from cropguard.data.manifest import Row
 from cropguard.data.photo import read_photo
-from cropguard.data.unpaired import by_class, vary
+from cropguard.data.unpaired import vary
 from cropguard.nn.translator import Paint
 
 
@@ -37,16 +38,17 @@ def test_a_repeat_of_a_kept_image_is_dropped():
     assert harvest.dropped == {"near copy": 1}
 
 
-def test_the_judge_drops_what_looks_like_its_source_or_a_third_class(sample):
-    torch.manual_seed(0)
-    paths = [
-        path for label in ("healthy", "rust", "blight") for path in sorted((sample / label).iterdir())[:3]
-    ]
+def test_the_judge_drops_what_looks_like_its_source_or_a_third_class_of_the_crop():
+    classes = ["Bean healthy", "Bean rust", "Bean blight", "Rice rust"]
     judge = Judge(pretrained=False)
-    judge.fit(by_class(Row(path, path.parent.name, "", "train") for path in paths), torch.device("cpu"))
-    faults = {label: judge.class_fault(part[0], "healthy", "rust") for label, part in judge.real.items()}
-    assert faults["healthy"] == "like source" and faults["rust"] is None
-    assert faults["blight"] in ("like source", "like other")
+    judge.forward = lambda images: images.mean((2, 3))  # colour alone
+    photos = {}
+    for label, colour in zip(classes, ["green", "orange", "black", "red"], strict=True):
+        Image.new("RGB", (8, 8), colour).save(path := Path(f"{colour}.png"))
+        photos[label] = [Row(path, label, "", "train")] * 2
+    judge.fit(photos, torch.device("cpu"))
+    faults = [judge.class_fault(judge.real[label][0], *classes[:2]) for label in classes]
+    assert faults == ["like source", None, "like other", None]
 
 
 def test_kid():

@@ -82,6 +82,14 @@ def test_the_background_holds_still():
     assert not torch.equal(result[..., 16:], a.pixels[..., 16:])
 
 
+def test_a_guides_background_has_no_effect():
+    task, a, b = make(), images(0), images(1)
+    b.leaf[..., :16] = 0
+    result = task.b.translate(a, b).pixels
+    b.pixels[..., :16] = 1
+    torch.testing.assert_close(task.b.translate(a, b).pixels, result)
+
+
 def test_a_step_works_in_bf16():
     task = make()
     task.log_dict = lambda *_, **__: None
