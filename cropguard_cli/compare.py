@@ -82,7 +82,7 @@ def _costs(result: Result) -> tuple[str, ...]:
         result.name,
         "yes" if result.pretrained else "no",
         f"{result.parameters / 1e6:.1f} M" if result.parameters else "",
-        f"{result.megabytes:.1f} MB",
+        f"{result.megabytes:.{1 if result.megabytes >= 1 else 2}f} MB",
         f"{result.training_seconds:,.0f} s",
         f"{result.milliseconds_per_photo:.1f} ms",
     )

@@ -78,6 +78,11 @@ def _plan(table: Table, run: Run) -> list[_Job]:
 
     jobs = []
     for number, variant in enumerate(table.variants, start=1):
+        if not (root := variant.recipe.data.root).expanduser().exists():
+            raise UsageError(
+                f"Row {variant.name} reads {root}, which does not exist. Give --data.root your photos, "
+                "or first make the folders that the table's own comments name."
+            )
         name = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", variant.name.lower())])[:60]
         for seed, fold in table.repeats(variant):
             recipe = variant.recipe.changed({"seed_everything": seed, **stored_split(variant.recipe, fold)})

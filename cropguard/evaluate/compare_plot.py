@@ -27,14 +27,15 @@ def plot_results(results: Sequence[Result], title: str, path: Path) -> None:
             _draw(gains, place, result.gain, result.pretrained, 100)
         else:
             note = "reference" if result.is_reference else "not paired"
-            gains.annotate(note, (0, place), (5, 0), textcoords="offset points", va="center", color="0.35")
+            gains.text(0, place, note, ha="center", va="center", color="0.35", backgroundcolor="white")
     names = [textwrap.fill(result.name, 36) for result in results]
     scores.set_yticks(range(len(results)), names, parse_math=False)
-    scores.set(ylim=(len(results) - 0.5, -0.5), xlabel="Accuracy, with 95% interval")
+    scores.set(ylim=(len(results) - 0.5, -0.5), xlabel="Accuracy (bars are 95% intervals)")
     scores.set_xlim(max(scores.get_xlim()[0], -0.01), min(scores.get_xlim()[1], 1.01))
     scores.xaxis.set_major_formatter(PercentFormatter(1))
+    gains.margins(x=0.15)
     gains.axvline(0, color="0.35", linewidth=1)
-    gains.set_xlabel("Points gained over the first row, with 95% interval")
+    gains.set_xlabel("Points gained over the first row")
     for axes in (scores, gains):
         axes.grid(color="0.92")
         axes.tick_params(left=False)

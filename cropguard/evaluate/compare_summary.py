@@ -36,7 +36,7 @@ class Result:
 
     def record(self) -> dict[str, Any]:
         """Flat, for CSV and JSON. Scores are shares of 1."""
-        fields = vars(self) | {"published": self.published and self.published / 100}
+        fields: dict[str, Any] = {**vars(self), "published": self.published and self.published / 100}
         record: dict[str, Any] = {}
         for name, value in fields.items():
             if name in ("accuracy", "gain"):

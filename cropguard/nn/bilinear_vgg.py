@@ -1,9 +1,9 @@
 """Bilinear-VGG13, for tomato (Xiao and Fang): VGG13's convolutions, bilinear pooling and a dense layer."""
 
-import math
 from typing import Literal
 
 from torch import Tensor, nn
+from torch.nn import functional as F
 from torchvision.models.vgg import cfgs, make_layers
 
 from cropguard.nn.backbones import timm_model
@@ -16,6 +16,21 @@ _DONATED = {"vgg13": range(10), "vgg16": (0, 1, 2, 3, 4, 5, 7, 8, 10, 11)}
 
 def _convolutions(network: nn.Module) -> list[nn.Conv2d]:
     return [layer for layer in network.modules() if isinstance(layer, nn.Conv2d)]
+
+
+class _Standardise(nn.BatchNorm1d):
+    """Pooled vectors differ little from photo to photo, and without this the dense layer learns slowly."""
+
+    running_var: Tensor
+
+    def __init__(self, length: int) -> None:
+        super().__init__(length, eps=1e-8)
+        self.running_var.fill_(1 / length)  # the vectors have unit length
+
+    def forward(self, input: Tensor) -> Tensor:
+        has_spread = self.training and len(input) > 1
+        state = (self.running_mean, self.running_var, self.weight, self.bias)
+        return F.batch_norm(input, *state, training=has_spread, eps=self.eps)
 
 
 class BilinearVGG13(nn.Module):
@@ -41,8 +56,8 @@ class BilinearVGG13(nn.Module):
                 convolution.load_state_dict(donated[index].state_dict())
         self.narrow = nn.Conv2d(WIDTH, channels, 1) if channels != WIDTH else nn.Identity()
         self.pool = BilinearPool()
-        self.gain = math.sqrt(channels)  # a long vector of unit length is too faint to learn from quickly
+        self.standardise = _Standardise(channels**2)
         self.dense = nn.Sequential(nn.Linear(channels**2, WIDTH), nn.ReLU(inplace=True))
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.dense(self.gain * self.pool(self.narrow(self.features(images))))
+        return self.dense(self.standardise(self.pool(self.narrow(self.features(images)))))

@@ -1,6 +1,6 @@
 """ResNet with CBAM in every residual block, for maize (Xiong et al. 2023)."""
 
-from typing import Literal
+from typing import Any, Literal, cast
 
 from torch import Tensor, nn
 
@@ -19,8 +19,8 @@ class ResNetCBAM(nn.Module):
     def __init__(self, *, depth: Literal[18, 34, 50] = 50, pretrained: bool = True) -> None:
         super().__init__()
         self.resnet = timm_model(f"resnet{depth}.a1_in1k", pretrained, num_classes=0)
-        for stage in self.resnet.feature_info[1:]:
-            for block in self.resnet.get_submodule(stage["module"]):
+        for stage in cast(Any, self.resnet).feature_info[1:]:
+            for block in self.resnet.get_submodule(stage["module"]).children():
                 # timm's place for attention: on the residual branch, before the sum.
                 block.se = CBAM(channels=stage["num_chs"], identity=True)
 

@@ -3,7 +3,7 @@
 They do not say how the pyramid reaches the classifier. We average each level and join the four.
 """
 
-from typing import Literal
+from typing import Any, Literal, cast
 
 import torch
 from torch import Tensor, nn
@@ -27,7 +27,7 @@ class ResNetFPN(nn.Module):
         self.resnet = timm_model(
             f"resnet{depth}.a1_in1k", pretrained, features_only=True, out_indices=(1, 2, 3, 4)
         )
-        self.pyramid = FeaturePyramidNetwork(self.resnet.feature_info.channels(), WIDTH)
+        self.pyramid = FeaturePyramidNetwork(cast(Any, self.resnet).feature_info.channels(), WIDTH)
 
     def forward(self, images: Tensor) -> Tensor:
         levels = self.pyramid({str(index): level for index, level in enumerate(self.resnet(images))})

@@ -1,4 +1,4 @@
-# How far colour and texture alone get on your photos. It takes seconds, and any network should beat it.
+# How far colour and texture alone get on your photos. It is quick, and a network has to beat it.
 data: {image_size: 128}
 rows:
   - {name: SVM, classical: svm}
