@@ -38,6 +38,6 @@ class RecipeCommand:
         if self._early.print_config:
             for key in ("config", "print_config", "output", "resume", "ckpt_path"):
                 parsed.pop(key, None)
-            sys.stdout.write(self.parser.dump(parsed, skip_none=False))
+            sys.stdout.write(self.parser.dump(parsed, skip_unset=False))
             raise SystemExit(0)
         return parsed

@@ -36,7 +36,7 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         parser.set_defaults({f"data.{key}": recipe[key] for key in vars(options.data) if key in recipe})
         options = parser.parse_args(arguments)
     if options.print_config:
-        sys.stdout.write(parser.dump(options, skip_none=False))
+        sys.stdout.write(parser.dump(options, skip_unset=False))
         return
 
     data = options.data

@@ -58,3 +58,15 @@ def cli(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def trained(sample, tmp_path_factory):
+    """A finished classifier's run folder. Do not change it."""
+    import tiny
+
+    from cropguard.tasks.fitting import fit
+    from cropguard.tasks.recipe import load_recipe
+
+    settings = tiny.SETTINGS | {"data.root": str(sample), "data.val": 0.25, "trainer.max_epochs": 12}
+    return fit(load_recipe(overrides=settings), tmp_path_factory.mktemp("trained") / "run")

@@ -6,6 +6,7 @@ they are frozen, and also after a 1x1 convolution, whose output's mean and varia
 mean and covariance. Parameters and their names do not change, so checkpoints are those of the plain network.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -17,46 +18,52 @@ from torch import Tensor, nn
 
 from cropguard.nn import winograd
 
-Pair = tuple[nn.Conv2d, nn.BatchNorm2d]
-
 
 def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
-    """In place. A network that also uses a convolution's raw output elsewhere is left as it was."""
-    modes = {module: module.training for module in network.modules()}
-    network.eval()
-    probe = torch.randn(1, 3, image_size, image_size, generator=torch.Generator().manual_seed(0))
-    with torch.no_grad():
-        expected, pairs = _find_pairs(network, probe)
-        for conv, norm in pairs:
-            vars(conv)["forward"] = partial(_conv_norm, conv, norm)
-            vars(norm)["forward"] = partial(_after_norm, norm)
-        if pairs and not (network(probe) - expected).norm() <= 1e-3 * expected.norm():
-            for conv, norm in pairs:
-                del vars(conv)["forward"], vars(norm)["forward"]
-    for module, training in modes.items():
-        module.training = training
+    """In place."""
+    for conv, norm in _find_pairs(network, image_size):
+        vars(conv)["forward"] = partial(_conv_norm, conv, norm)
+        vars(norm)["forward"] = partial(_after_norm, norm)
 
 
-def _find_pairs(network: nn.Module, probe: Tensor) -> tuple[Tensor, list[Pair]]:
-    """Each convolution whose output goes straight into a batch norm, where both run exactly once."""
+def _find_pairs(network: nn.Module, image_size: int) -> list[tuple[nn.Conv2d, nn.BatchNorm2d]]:
+    """Each convolution whose output goes into a batch norm and nowhere else, where both run exactly once."""
     calls: list[tuple[nn.Module, Tensor, Tensor]] = []
-    kinds = (nn.Conv2d, nn.BatchNorm2d, BatchNormAct2d)
     hooks = [
         module.register_forward_hook(lambda module, inputs, output: calls.append((module, inputs[0], output)))
         for module in network.modules()
-        if type(module) in kinds and "forward" not in vars(module)
+        if type(module) in (nn.Conv2d, nn.BatchNorm2d, BatchNormAct2d) and "forward" not in vars(module)
     ]
-    output = network(probe)
+    modes = {module: module.training for module in network.modules()}
+    with torch.inference_mode(False), torch.enable_grad():
+        readers = _count_readers(
+            network.eval()(torch.zeros(1, 3, image_size, image_size, requires_grad=True))
+        )
+    for module, training in modes.items():
+        module.training = training
     for hook in hooks:
         hook.remove()
-    modules = [module for module, _, _ in calls]
-    return output, [
+    runs = Counter(module for module, _, _ in calls)
+    return [
         (conv, norm)
         for (conv, _, produced), (norm, consumed, _) in pairwise(calls)
         if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d) and consumed is produced
-        if modules.count(conv) == modules.count(norm) == 1
+        if runs[conv] == runs[norm] == readers[produced.grad_fn] == 1
         if conv.padding_mode == "zeros" and norm.affine and norm.track_running_stats and norm.momentum
     ]
+
+
+def _count_readers(output: Tensor) -> Counter[object]:
+    """How many operations read each operation's result, on the way to `output`."""
+    readers: Counter[object] = Counter()
+    waiting = [output.grad_fn]
+    while waiting:
+        if operation := waiting.pop():
+            for earlier, _ in operation.next_functions:
+                readers[earlier] += 1
+                if readers[earlier] == 1:
+                    waiting.append(earlier)
+    return readers
 
 
 def _after_norm(norm: nn.BatchNorm2d, x: Tensor) -> Tensor:

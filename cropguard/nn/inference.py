@@ -14,6 +14,11 @@ from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.speed import tune
 
 
+def squeeze(photos: Tensor, side: int) -> Tensor:
+    """The whole photo as a square: a crop could lose a lesion at a long leaf's tip."""
+    return F.interpolate(photos.float(), size=[side, side], mode="bilinear", antialias=True)
+
+
 class InferenceGraph(nn.Module):
     """uint8 RGB [N, 3, H, W] of any size to probabilities [N, classes]."""
 
@@ -57,9 +62,7 @@ class InferenceGraph(nn.Module):
         return self.probabilities(self.resize(photos))
 
     def resize(self, photos: Tensor) -> Tensor:
-        """Squeezes the whole photo into a square: a crop could lose a lesion at a long leaf's tip."""
-        size = [self.image_size, self.image_size]
-        return F.interpolate(photos.float(), size=size, mode="bilinear", antialias=True)
+        return squeeze(photos, self.image_size)
 
     def features(self, images: Tensor) -> Tensor:
         features: Tensor = self.backbone((images - self.mean) / self.std)

@@ -9,6 +9,7 @@ from cropguard.errors import UsageError
 
 FOLDER = Path(__file__).parent
 DEFAULT = "default.yaml"
+SECTIONS = {"model", "data", "trainer", "segment", "augment"}
 
 
 def find_recipe(name: str | Path) -> Path:
@@ -44,4 +45,7 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
         raise UsageError(f"{path} holds no settings. A recipe has sections such as `model:` and `data:`.")
-    return content
+    for section in SECTIONS & content.keys():
+        if not isinstance(content[section], dict | None):
+            raise UsageError(f"In {path}, `{section}:` takes indented settings, one on each line.")
+    return {key: value for key, value in content.items() if key not in SECTIONS or value}

@@ -44,7 +44,7 @@ class Recipe:
 
     @classmethod
     def from_parsed(cls, parser: ArgumentParser, parsed: Namespace) -> "Recipe":
-        plain = yaml.safe_load(parser.dump(parsed, skip_none=False))
+        plain = yaml.safe_load(parser.dump(parsed, skip_unset=False))
         if not 0 <= parsed.seed_everything < 2**32:
             raise UsageError("--seed must be from 0 to 4294967295.")
         built = parser.instantiate(parsed)

@@ -1,6 +1,7 @@
 """A classifier's probabilities for a list of photos, on as many devices as the Trainer has."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -9,11 +10,18 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from cropguard.data.datamodule import PhotoDataModule, channels_first
-from cropguard.data.loading import gather_in_order
+from cropguard.data.loading import Draw, gather_in_order, ordered_loader
 from cropguard.data.manifest import Row
-from cropguard.nn.inference import InferenceGraph
+from cropguard.data.photo import read_photo
+from cropguard.nn.inference import InferenceGraph, squeeze
 from cropguard.progress import track
 from cropguard.tasks.trainer import make_trainer
+
+
+def _as_predict_sees(rows: Sequence[Row], side: int, draw: Draw) -> Tensor:
+    """Not from the cache, whose rounding to whole grey levels would move the probabilities a little."""
+    photo = torch.tensor(read_photo(rows[draw.item].path, 2 * side))
+    return squeeze(channels_first(photo[None]), side)[0].permute(1, 2, 0)
 
 
 class _Scorer(LightningModule):
@@ -23,13 +31,16 @@ class _Scorer(LightningModule):
         self.batches: list[Tensor] = []
 
     def test_dataloader(self) -> DataLoader[Any]:
-        loader = self.data.plain_loader(self.rows, self.trainer)
+        load, options = partial(_as_predict_sees, self.rows, self.graph.image_size), self.data.options
+        loader = ordered_loader(
+            load, len(self.rows), self.trainer, batch_size=options.batch_size, workers=options.workers
+        )
         self.steps = iter(track(range(len(loader)), "Scoring", len(loader)))
         return loader
 
-    def test_step(self, batch: tuple[Tensor, Tensor]) -> None:
+    def test_step(self, images: Tensor) -> None:
         next(self.steps)
-        self.batches.append(self.graph.probabilities(channels_first(batch[0])))
+        self.batches.append(self.graph.probabilities(channels_first(images)))
 
     def on_test_epoch_end(self) -> None:
         next(self.steps, None)

@@ -71,10 +71,12 @@ def train(
     """Train, saving into `folder` after each epoch. Carries on from its last.ckpt, else from `ckpt_path`."""
     if (folder / LAST).exists():
         ckpt_path = folder / LAST
-    if ckpt_path:
-        read_checkpoint(ckpt_path, task.kind)
     callbacks = [SeedEachEpoch(seed), ReportProgress(), SaveEachEpoch(folder, task.monitor)]
     trainer = make_trainer({**options, "default_root_dir": folder}, callbacks)
+    if ckpt_path:
+        # Lightning may start the loader's workers on the first epoch before it restores the epoch's number.
+        stored = read_checkpoint(ckpt_path, task.kind)["loops"]["fit_loop"]["epoch_progress"]["current"]
+        trainer.fit_loop.epoch_progress.current.processed = stored["processed"]
     trainer.fit(task, datamodule=data, ckpt_path=ckpt_path, weights_only=True)
     for name in (BEST, LAST) if task.monitor else (LAST,):
         if not trainer.strategy.broadcast((folder / name).exists()):  # there was no epoch to run
@@ -91,4 +93,5 @@ def _silence_advice() -> None:
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", "Total length of `list`")  # there are no validation photos
     warnings.filterwarnings("ignore", category=FutureWarning, module="lightning")

@@ -1,0 +1,101 @@
+"""Each mistake gets one message, and leaves nothing behind."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tiny
+import yaml
+
+from cropguard_cli.main import COMMANDS
+
+
+def refused(cli, *arguments, status=2):
+    before = set(Path().rglob("*"))
+    outcome = cli(*arguments)
+    assert (outcome.status, outcome.err.count("error:"), outcome.out) == (status, 1, ""), outcome.err
+    assert set(Path().rglob("*")) == before
+    return outcome.err
+
+
+@pytest.mark.parametrize("command", ["fit", "augment", "run"])
+def test_a_missing_empty_or_one_class_folder(cli, sample, command):
+    assert "data" in refused(cli, command)
+    Path("data").mkdir()
+    assert "no photos" in refused(cli, command)
+    shutil.copytree(sample / "rust", "data/rust")
+    assert "only one class" in refused(cli, command)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_with_an_example_and_refuses_an_unknown_option(cli, command):
+    assert f"example:\n  cropguard {command}" in cli(*command.split(), "--help").out
+    positional = {
+        "predict": ["x"],
+        "data audit": ["x"],
+        "data sample": ["x"],
+        "data download": ["plantdoc", "x"],
+    }
+    assert "--colour" in refused(cli, *command.split(), *positional.get(command, []), "--colour", "red")
+
+
+@pytest.mark.parametrize("command", ["fit", "run"])
+@pytest.mark.parametrize(
+    ("option", "named"),
+    [
+        ("--model.backbone=resnet_18", "no backbone called resnet_18"),
+        ("--model.optimizer=lion", "lion"),
+        ("--trainer.accelerator=abacus", "abacus"),
+        ("--trainer.max_epochs=many", "many"),
+        ("--data.batch_size=0", "batch_size"),
+        ("--data.image_size=0", "image_size"),
+        ("--seed=-1", "seed"),
+        ("--config=absent.yaml", "cpdm.yaml"),
+    ],
+)
+def test_a_wrong_setting(cli, sample, command, option, named):
+    assert named in refused(cli, command, *tiny.options(sample), option)
+
+
+@pytest.mark.parametrize(
+    "command", [["export", "--format", "torchscript"], ["test"], ["predict", "leaf.jpg"]]
+)
+def test_no_model(cli, command):
+    assert "cropguard fit" in refused(cli, *command)
+    Path("notes.txt").write_text("not a model")
+    assert "notes.txt" in refused(cli, *command, "--model", "notes.txt", status=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("", "no settings"),
+        ("model:\n\tbackbone: cpdm", "line 2"),
+        ("model:\n  backbone: cpdm\nmodel:\n  dropout: 0", "`model` is given twice"),
+        ("modle:\n  backbone: cpdm", "modle"),
+        ("model: 3", "model"),
+        ("# 黄瓜病害\nmodel: {}", "UTF-8"),
+    ],
+)
+def test_a_wrong_recipe(cli, text, named):
+    Path("mine.yaml").write_bytes(text.encode("gbk"))
+    assert named in refused(cli, "fit", "--config", "mine.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_local_recipe_wins_over_the_packaged_one_and_options_win_over_both(cli, encoding):
+    Path("cpdm.yaml").write_text("model:\r\n  learning_rate: 3e-4\r\n  dropout: 0.5\r\n", encoding=encoding)
+    printed = cli("fit", "--model.dropout", "0.1", "--config", "cpdm.yaml", "--print_config").out
+    model = yaml.safe_load(printed)["model"]
+    assert (model["learning_rate"], model["dropout"]) == (3e-4, 0.1)
+    Path("printed.yaml").write_text(printed)
+    assert cli("fit", "--config", "printed.yaml", "--print_config").out == printed
+
+
+def test_the_overview_loads_no_heavy_library():
+    script = "import sys; from cropguard_cli.main import main; main(['--help']); print(sorted(sys.modules))"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "data audit" in printed
+    assert not any(f"'{name}'" in printed for name in ("torch", "numpy", "rich", "jsonargparse"))

@@ -1,0 +1,110 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+import tiny
+import torch
+from PIL import Image
+
+import cropguard
+from cropguard.checkpoints import load_classifier
+from cropguard.deploy import formats
+from cropguard.deploy.export import export
+from cropguard.errors import CropGuardError
+
+TORCH_ALONE = """
+import json, sys, torch
+files = {"cropguard.json": ""}
+model = torch.jit.load(sys.argv[1], _extra_files=files)
+probabilities = model(torch.load("photos.pt")).tolist()
+assert not {"cropguard", "timm", "torchvision"} & set(sys.modules)
+print(json.dumps([json.loads(files["cropguard.json"]), probabilities]))
+"""
+PREDICT_WITHOUT_TORCH = """
+import sys
+from cropguard_cli.main import main
+assert main(["predict", *sys.argv[1:]]) == 0 and "torch" not in sys.modules
+"""
+
+
+@pytest.fixture(scope="module")
+def onnx_file(trained, tmp_path_factory):
+    return export("onnx", trained, tmp_path_factory.mktemp("export") / "model.onnx").path
+
+
+def batch(sample, size):
+    photos = [np.array(Image.open(path).resize(size)) for path in sorted(sample.glob("*/*001.jpg"))[:3]]
+    return torch.from_numpy(np.stack(photos)).permute(0, 3, 1, 2).contiguous()
+
+
+def test_torchscript_runs_with_torch_alone(trained, sample):
+    photos = batch(sample, (131, 57))
+    torch.save(photos, "photos.pt")
+    path = export("torchscript", trained).path
+    metadata, probabilities = json.loads(subprocess.check_output([sys.executable, "-c", TORCH_ALONE, path]))
+    graph, spec = load_classifier(trained / "best.ckpt")
+    assert (metadata["classes"], metadata["format"]) == (spec["classes"], 1)
+    torch.testing.assert_close(torch.tensor(probabilities), graph(photos), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("size", [(32, 32), (16, 20), (700, 90)])
+def test_onnx_takes_any_number_and_size_of_photos(onnx_file, trained, sample, size):
+    session, photos = onnxruntime.InferenceSession(onnx_file), batch(sample, size)
+    graph, spec = load_classifier(trained / "best.ckpt")
+    assert (
+        json.loads(session.get_modelmeta().custom_metadata_map["cropguard.json"])["classes"]
+        == spec["classes"]
+    )
+    probabilities = session.run(None, {session.get_inputs()[0].name: photos.numpy()})[0]
+    np.testing.assert_allclose(probabilities, graph(photos).detach(), atol=1e-4)
+
+
+def test_onnx_holds_no_paths_of_this_computer(onnx_file):
+    assert b"site-packages" not in onnx_file.read_bytes()
+
+
+def test_predict_with_onnx_does_not_import_torch(onnx_file, trained, sample):
+    photo = next(sample.glob("rust/*.jpg"))
+    line = subprocess.check_output(
+        [sys.executable, "-c", PREDICT_WITHOUT_TORCH, photo, "--model", onnx_file, "--json"]
+    )
+    assert json.loads(line)["top"] == pytest.approx(cropguard.load(trained).diagnose(photo).top, abs=1e-4)
+
+
+def test_numbered_classes_keep_their_names(cli, sample):
+    for name, number in (("rust", "1"), ("blight", "2"), ("healthy", "10")):
+        shutil.copytree(sample / name, Path("data", number))
+    assert cli("fit", *tiny.options("data", trainer__max_epochs=1)).status == 0
+    assert cli("export", "--format", "torchscript", "--output", "model.pt").status == 0
+    photo = next(Path("data/10").iterdir())
+    assert cropguard.load("model.pt").classes == ["1", "10", "2"]
+    assert cropguard.load("model.pt").diagnose(photo).top == pytest.approx(
+        cropguard.load().diagnose(photo).top, abs=1e-4
+    )
+
+
+def test_an_export_that_answers_otherwise_is_not_kept(trained, monkeypatch):
+    def write_wrongly(graph, metadata, path):
+        graph[-1].head.bias.data[0] += 3
+        write(graph, metadata, path)
+
+    write = formats.FORMATS["torchscript"].write
+    monkeypatch.setitem(formats.FORMATS, "torchscript", formats.Format(".pt", write_wrongly))
+    with pytest.raises(CropGuardError, match="not kept"):
+        export("torchscript", trained)
+    assert not list(Path().iterdir())
+
+
+def test_an_existing_file_is_replaced_only_when_asked(cli, trained):
+    Path("model.pt").write_text("mine")
+    arguments = ("export", "--format", "torchscript", "--model", trained, "--output")
+    assert cli(*arguments, "model.pt").status == 2
+    assert Path("model.pt").read_text() == "mine"
+    assert cli(*arguments, trained / "best.ckpt", "--overwrite").status == 2
+    assert cli(*arguments, "model.pt", "--overwrite").status == 0
+    assert len(cropguard.load("model.pt").classes) == 4

@@ -1,0 +1,167 @@
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+import tiny
+import torch
+
+from cropguard.checkpoints import read_checkpoint
+from cropguard.errors import CropGuardError, UsageError
+from cropguard.tasks.classification import Classifier
+from cropguard.tasks.fitting import fit
+from cropguard.tasks.optimizers import scheduled_optimizer
+from cropguard.tasks.recipe import load_recipe
+
+
+@pytest.fixture
+def recipe(sample):
+    return load_recipe(overrides=tiny.SETTINGS | {"data.root": str(sample), "trainer.max_epochs": 4})
+
+
+def last(folder):
+    return read_checkpoint(Path(folder, "last.ckpt"), "classifier")
+
+
+def in_epoch(monkeypatch, epoch, act):
+    step = Classifier.training_step
+
+    def training_step(self, batch):
+        loss = step(self, batch)
+        return act(loss) if self.current_epoch == epoch else loss
+
+    monkeypatch.setattr(Classifier, "training_step", training_step)
+
+
+def crash(_):
+    raise CropGuardError("power cut")
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_four_epochs_equal_two_plus_two(recipe, monkeypatch, workers):
+    recipe = recipe.changed({"data.workers": workers})
+    fit(recipe, Path("whole"))
+    with monkeypatch.context() as patch, pytest.raises(CropGuardError, match="power cut"):
+        in_epoch(patch, 2, crash)
+        fit(recipe, Path("broken"))
+    assert len(tiny.table(Path("broken/metrics.csv"))) == 2
+    fit(recipe, Path("broken"), resume=True)
+
+    whole, resumed = last("whole"), last("broken")
+    torch.testing.assert_close(resumed["state_dict"], whole["state_dict"], rtol=0, atol=0)
+    states = (checkpoint["optimizer_states"][0]["state"] for checkpoint in (resumed, whole))
+    torch.testing.assert_close(*states, rtol=0, atol=0)
+    assert resumed["lr_schedulers"] == whole["lr_schedulers"]
+    losses = [
+        [row["val_loss"] for row in tiny.table(Path(name, "metrics.csv"))] for name in ("whole", "broken")
+    ]
+    assert losses[0] == losses[1]
+
+
+def test_another_seed_gives_another_model(recipe):
+    heads = [
+        last(fit(recipe.changed({"seed_everything": seed})))["state_dict"]["graph.head.weight"]
+        for seed in (1, 2)
+    ]
+    assert not torch.equal(*heads)
+
+
+def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(recipe, monkeypatch):
+    in_epoch(monkeypatch, 1, lambda loss: loss * math.nan)
+    with pytest.raises(CropGuardError, match=r"NaN.*epoch 2.*last\.ckpt"):
+        fit(recipe, Path("out"))
+    assert last("out")["epoch"] == 0
+    assert all(weight.isfinite().all() for weight in last("out")["state_dict"].values())
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(recipe, monkeypatch):
+    save = torch.save
+
+    def save_until_full(checkpoint, path):
+        if checkpoint["epoch"] == 0:
+            return save(checkpoint, path)
+        path.write_bytes(b"PK")
+        raise RuntimeError("PytorchStreamWriter failed writing file")
+
+    monkeypatch.setattr(torch, "save", save_until_full)
+    with pytest.raises(CropGuardError, match="disk space"):
+        fit(recipe, Path("out"))
+    assert last("out")["epoch"] == 0
+    assert not list(Path("out").glob(".partial*"))
+
+
+def test_the_best_checkpoint_is_the_epoch_with_the_lowest_validation_loss(trained):
+    losses = [float(row["val_loss"]) for row in tiny.table(trained / "metrics.csv")]
+    assert read_checkpoint(trained / "best.ckpt", "classifier")["epoch"] == losses.index(min(losses))
+
+
+def test_without_validation_photos_the_best_is_the_last(recipe):
+    folder = fit(recipe.changed({"data.val": 0}))
+    assert read_checkpoint(folder / "best.ckpt", "classifier")["epoch"] == 3
+
+
+def test_the_users_photos_are_only_read(recipe, sample, tmp_path):
+    shutil.copytree(sample, tmp_path / "data")
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")}
+
+    before = state()
+    fit(recipe.changed({"data.root": "data", "trainer.max_epochs": 1}))
+    assert state() == before
+
+
+def test_training_on_from_a_checkpoint_keeps_its_split_and_writes_a_new_run(recipe):
+    first = fit(recipe.changed({"trainer.max_epochs": 1}))
+    second = fit(recipe.changed({"data.split_seed": 5}), ckpt_path=first / "last.ckpt")
+    assert (last(first)["epoch"], last(second)["epoch"]) == (0, 3)
+    assert tiny.table(second / "manifest.csv") == tiny.table(first / "manifest.csv")
+    with pytest.raises(UsageError, match="another network"):
+        fit(recipe.changed({"model.backbone": "test_resnet"}), ckpt_path=first / "last.ckpt")
+
+
+def test_the_head_is_fitted_first_and_frozen_layers_stay_still(recipe, monkeypatch):
+    def untrained(name, pretrained, *arguments):
+        return create_backbone(name, False, *arguments)
+
+    from cropguard.nn.backbones import create_backbone
+
+    monkeypatch.setattr("cropguard.nn.inference.create_backbone", untrained)
+    recipe = recipe.changed({"model.pretrained": True, "model.frozen": 0.5, "model.frozen_statistics": True})
+    start, end = (last(fit(recipe.changed({"trainer.max_epochs": count})))["state_dict"] for count in (0, 1))
+    moved = {name for name in start if not torch.equal(start[name], end[name])}
+    assert "graph.backbone.conv_head.weight" in moved
+    assert not {name for name in moved if "conv_stem" in name or "running" in name}
+    assert start["graph.head.weight"].sum(dim=0).abs().max() < 1e-2 * start["graph.head.weight"].abs().max()
+
+
+def test_the_loss_is_smoothed_cross_entropy(monkeypatch):
+    task = Classifier(
+        classes=["a", "b"], image_size=4, backbone="torch.nn.Flatten", pretrained=False, label_smoothing=0.2
+    )
+    monkeypatch.setattr(task.graph, "logits", lambda _: torch.tensor([[math.log(3), 0.0]]))
+    monkeypatch.setattr(task, "log", lambda *_, **__: None)
+    loss = task.training_step((torch.zeros(1, 4, 4, 3), torch.tensor([0])))
+    assert loss.item() == pytest.approx(-0.9 * math.log(0.75) - 0.1 * math.log(0.25))
+
+
+@pytest.mark.parametrize(
+    ("schedule", "warmup", "rates"),
+    [
+        ("cosine", 0, [1, 0.933, 0.75, 0.5, 0.25, 0.067]),
+        ("warm-restarts", 0, [1, 0.5, 1, 0.5, 1, 0.5]),
+        ("exponential", 0, [1, 0.464, 0.215, 0.1, 0.046, 0.022]),
+        ("constant", 0.5, [0.25, 0.5, 0.75, 1, 1, 1]),
+    ],
+)
+def test_schedules(schedule, warmup, rates):
+    settings = {"optimizer": "sgd", "learning_rate": 1.0, "weight_decay": 0.0, "steps": 6}
+    made = scheduled_optimizer(
+        torch.nn.Linear(1, 1).parameters(), schedule=schedule, warmup=warmup, **settings
+    )
+    seen = []
+    for _ in rates:
+        seen.append(made["optimizer"].param_groups[0]["lr"])
+        made["optimizer"].step()
+        made["lr_scheduler"]["scheduler"].step()
+    assert seen == pytest.approx(rates, abs=1e-3)

@@ -1,0 +1,107 @@
+import json
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tiny
+import torch
+from PIL import Image
+
+import cropguard
+from cropguard import pipeline
+from cropguard.data.manifest import Manifest
+from cropguard.models import find_model
+
+
+def written(folder):
+    return {
+        path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file() and path.name != ".lock"
+    }
+
+
+def test_a_killed_chain_carries_on_then_skips_until_the_photos_change(cli, sample):
+    shutil.copytree(sample, "data")
+    arguments = ("run", *tiny.options("data", trainer__max_epochs=8), *tiny.CHAIN)
+    process = subprocess.Popen(tiny.command(*arguments), stderr=subprocess.DEVNULL)
+    while not list(Path().glob("runs/*/fit/last.ckpt")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    (folder,) = Path("runs").iterdir()
+    early = written(folder / "segment") | written(folder / "augment")
+
+    outcome = cli(*arguments)
+    assert outcome.status == 0, outcome.err
+    assert early.items() <= written(folder).items()
+    assert [row["epoch"] for row in tiny.table(folder / "fit" / "metrics.csv")] == list("12345678")
+    assert "so they were not used" in outcome.out
+    assert find_model() == folder / "fit" / "best.ckpt"
+    splits = [
+        {
+            (row.path, row.split)
+            for row in Manifest.load(folder / stage / "manifest.csv")
+            if row.origin == "real"
+        }
+        for stage in (".", "segment", "augment", "fit", "fit-synthetic")
+    ]
+    assert all(split == splits[0] for split in splits)
+    steps = [torch.load(folder / stage / "last.ckpt")["global_step"] for stage in ("fit", "fit-synthetic")]
+    assert steps[0] == steps[1]
+
+    done = written(folder)
+    assert cli(*arguments).out == outcome.out
+    assert written(folder) == done
+
+    Path("data/rust/rust_001.jpg").unlink()
+    assert "another --output" in cli(*arguments, "--output", folder).err
+
+
+def test_synthetic_images_are_kept_where_validation_clearly_gains(cli, sample, monkeypatch):
+    def score(model, split, **options):
+        scored = real_score(model, split, **options)
+        is_better = model.name == "fit-synthetic"
+        scored.scores.update(accuracy=float(is_better), is_right=[is_better] * scored.scores["photos"])
+        return scored
+
+    real_score = pipeline.score
+    monkeypatch.setattr(pipeline, "score", score)
+    assert "so they were kept" in cli("run", *tiny.options(sample, data__val=0.25), *tiny.CHAIN).out
+    assert find_model().parent.name == "fit-synthetic"
+
+
+def test_the_chain_runs_on_two_processes(sample):
+    done = tiny.in_new_process("run", *tiny.options(sample, trainer__devices=2), *tiny.CHAIN)
+    (folder,) = Path("runs").iterdir()
+    tested = [row["path"] for row in tiny.table(folder / "test" / "predictions.csv")]
+    assert tested == [str(row.path) for row in Manifest.load(folder / "manifest.csv").select("test")]
+    assert done.stdout.count("Accuracy") == 1
+
+
+@pytest.mark.parametrize("method", ["net", "grabcut-svm"])
+def test_a_classifier_of_cut_outs_takes_raw_photos(cli, sample, method):
+    assert cli("segment", "--data.root", sample, "--method", method, "--output", "cut").status == 0
+    assert cli("fit", *tiny.options("cut/leaves", trainer__max_epochs=8)).status == 0
+    assert cli("test", "--output", "own").status == 0
+    expected = [float(row["confidence"]) for row in tiny.table(Path("own/predictions.csv"))]
+    rows = Manifest.load(Path("own/manifest.csv")).rows
+
+    def confidences(model, photos):
+        return [answer.confidence for answer in cropguard.load(model, severity=False).diagnose_all(photos)]
+
+    raw = [row.source for row in rows]
+    assert confidences(None, raw) == pytest.approx(expected, abs=0.01)
+    assert json.loads(cli("test", "--data.root", sample, "--json").out)["photos"] == len(rows)
+
+    exporting = ("export", "--format", "torchscript", "--output", "model.pt")
+    if method == "net":
+        assert cli(*exporting).status == 0
+        assert confidences("model.pt", raw) == pytest.approx(expected, abs=0.01)
+    else:
+        assert "--takes_cutouts" in cli(*exporting).err
+        assert cli(*exporting, "--takes_cutouts").status == 0
+        cut_outs = [np.array(Image.open(row.path)) for row in rows]
+        assert confidences("model.pt", cut_outs) == pytest.approx(expected, abs=1e-4)

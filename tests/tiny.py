@@ -1,0 +1,47 @@
+"""Settings that train in a second or two, and ways to look at the result."""
+
+import csv
+import subprocess
+import sys
+
+SETTINGS = {
+    "model.backbone": "test_efficientnet",
+    "model.pretrained": False,
+    "model.learning_rate": 0.01,
+    "data.image_size": 32,
+    "data.train_scale": 1.0,
+    "data.batch_size": 8,
+    "trainer.max_epochs": 2,
+    "trainer.accelerator": "cpu",
+}
+CHAIN = [
+    "--augment.minutes=0.005",
+    "--augment.count=2",
+    "--augment.size=32",
+    "--augment.patch=32",
+    "--augment.width=4",
+    "--augment.pretrained=false",
+    "--augment.screen=false",
+    "--formats=[torchscript]",
+]
+
+
+def options(root, **changes):
+    """`trainer__max_epochs=4` stands for `--trainer.max_epochs=4`."""
+    changed = {name.replace("__", "."): value for name, value in changes.items()}
+    return [f"--{name}={value}" for name, value in {**SETTINGS, "data.root": root, **changed}.items()]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "cropguard_cli", *map(str, arguments)]
+
+
+def in_new_process(*arguments):
+    done = subprocess.run(command(*arguments), capture_output=True, text=True, timeout=400, check=False)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def table(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
