@@ -1,0 +1,52 @@
+"""How training copes with 12-megapixel photos, and with ten times as many photos.
+
+python examples/benchmarks/large_inputs.py megapixels CLASS_FOLDERS
+python examples/benchmarks/large_inputs.py count CLASS_FOLDERS SMALL LARGE
+"""
+
+import sys
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from harness import CROPGUARD, cold_start, epoch_seconds, link_photos, spread, timed
+from PIL import Image
+
+
+def megapixels(folder: Path, count: int = 96) -> None:
+    """The photos are enlarged, and given sensor-like noise so that the files weigh what a phone's do."""
+    photos = spread(folder, count)
+    for size in ((256, 256), (4000, 3000)):
+        noise = np.random.default_rng(0).integers(0, 12, (size[1], size[0], 1), dtype=np.uint8)
+        with cold_start():
+            for photo in photos:
+                path = Path("data", photo.parent.name, photo.name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                pixels = np.minimum(np.asarray(Image.open(photo).resize(size)), 243) + noise
+                Image.fromarray(pixels).save(path, quality=92)
+            run = timed(
+                *CROPGUARD, "fit", "--data.val=0", "--data.test=0", "--trainer.max_epochs=6", "--output=run"
+            )
+            print(
+                f"{size[0]}x{size[1]} ({path.stat().st_size / 1e6:.2f} MB): later epochs "
+                f"{median(epoch_seconds('run')[1:]):.2f} s; whole command {run.seconds:.0f} s",
+                flush=True,
+            )
+
+
+def count(folder: Path, *counts: str) -> None:
+    """One epoch of a small network at 64 px, so that handling the photos is most of the work."""
+    small = (
+        "--model.backbone=mobilenetv3_small_100.lamb_in1k",
+        "--data.image_size=64",
+        "--trainer.max_epochs=1",
+    )
+    for number in map(int, counts):
+        photos = spread(folder, number)
+        with cold_start():
+            link_photos(photos, Path("data"))
+            run = timed(*CROPGUARD, "fit", *small)
+        print(f"{number} photos: {run.seconds:.0f} s, peak memory {run.peak_megabytes:.0f} MB", flush=True)
+
+
+{"megapixels": megapixels, "count": count}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
