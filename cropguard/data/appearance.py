@@ -68,7 +68,7 @@ def _select(maps: NDArray[Any], where: NDArray[np.bool_]) -> Floats:
     return (maps.compress(where.ravel(), axis=0) if np.count_nonzero(where) > 30 else maps).T.copy()
 
 
-def _quantiles(values: Floats) -> Floats:
+def _quantiles(values: NDArray[Any]) -> Floats:
     return np.sort(values)[:, (_QUANTILES * values.shape[1]).astype(int)]
 
 
@@ -80,8 +80,10 @@ def _unroll(cover: NDArray[Any], colour: NDArray[Any], leaf: NDArray[Any]) -> tu
     variances, axes = np.linalg.eigh(covariance + np.eye(2))
     centre = np.array([moments["m10"], moments["m01"]]) / area
     points = (_GRID @ (axes * np.sqrt(variances) @ axes.T) + centre).astype(np.float32)
-    rings = cv2.remap(cv2.merge([cover, colour]), points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    rings = rings.transpose(2, 0, 1)[:3].copy()
+    sampled = cv2.remap(
+        cv2.merge([cover, colour]), points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+    rings = sampled.transpose(2, 0, 1)[:3].astype(np.float32, order="C")
     on_leaf = rings[0] ** 2
     rings[1:] -= (rings[1:] * on_leaf).sum(axis=(1, 2), keepdims=True) / (on_leaf.sum() + 1e-3)
     rings[1:] *= on_leaf
