@@ -10,6 +10,7 @@ SETTINGS = {
     "model.learning_rate": 0.01,
     "data.image_size": 32,
     "data.train_scale": 1.0,
+    "data.min_epoch_size": 0,
     "data.batch_size": 8,
     "trainer.max_epochs": 2,
     "trainer.accelerator": "cpu",

@@ -36,6 +36,7 @@ class PhotoOptions(Source):
         augment: Random changes to training photos.
         balance: Draw every class equally often.
         epoch_size: Photos drawn in an epoch, to give sets of different sizes equal steps. By default all.
+        min_epoch_size: A smaller training set is repeated up to this many photos an epoch.
         workers: Loader processes for each device. By default none on a CPU, and up to 12 for a GPU.
     """
 
@@ -45,6 +46,7 @@ class PhotoOptions(Source):
     augment: list[Step] = field(default_factory=lambda: ["crop", "turn", "brightness", "contrast"])
     balance: bool = False
     epoch_size: int | None = None
+    min_epoch_size: int = 0
     workers: int | None = None
 
     def __post_init__(self) -> None:
@@ -53,6 +55,7 @@ class PhotoOptions(Source):
             "train_scale": (0.25, 2),
             "batch_size": (1, 65536),
             "epoch_size": (2, 10**9),
+            "min_epoch_size": (0, 10**9),
             "workers": (0, 256),
         }
         for name, (low, high) in limits.items():
@@ -70,6 +73,7 @@ class PhotoDataModule(LightningDataModule):
     ) -> None:
         super().__init__()
         self.options, self.manifest, self.seed = options, manifest, seed
+        self.train_size = round(options.image_size * options.train_scale)
         self.class_index = {name: index for index, name in enumerate(classes)}
 
     @classmethod
@@ -93,13 +97,13 @@ class PhotoDataModule(LightningDataModule):
                 _load,
                 rows,
                 self.class_index,
-                Augmenter(options.augment, round(options.image_size * options.train_scale)),
+                Augmenter(options.augment, self.train_size),
             ),
             len(rows),
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
-            draws=options.epoch_size,
+            draws=max(options.epoch_size or len(rows), options.min_epoch_size),
             workers=options.workers,
             weights=[1 / counts[row.label] for row in rows] if options.balance else None,
         )

@@ -33,7 +33,7 @@ class InferenceGraph(nn.Module):
         for name, default in (("mean", IMAGENET_DEFAULT_MEAN), ("std", IMAGENET_DEFAULT_STD)):
             self.register_buffer(name, 255 * torch.tensor(trained_with.get(name, default)).view(1, 3, 1, 1))
         self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(self._feature_count(), classes)
+        self.head = nn.Linear(self._feature_count(image_size), classes)
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any], *, pretrained: bool = False, dropout: float = 0.0) -> Self:
@@ -75,14 +75,21 @@ class InferenceGraph(nn.Module):
     def probabilities(self, images: Tensor) -> Tensor:
         return self.logits(images).float().softmax(dim=1)
 
-    @torch.no_grad()
-    def _feature_count(self) -> int:
-        self.backbone.eval()
+    def takes(self, side: int) -> bool:
+        """Whether the backbone works on images of another size. Most transformers do not."""
         try:
-            shape = self.features(torch.zeros(1, 3, self.image_size, self.image_size)).shape
+            return self._feature_count(side) == self.head.in_features
+        except UsageError:
+            return False
+
+    @torch.no_grad()
+    def _feature_count(self, side: int) -> int:
+        try:
+            shape = self.backbone.eval()(self.mean.new_zeros(1, 3, side, side)).shape
         except (RuntimeError, AssertionError) as error:
-            raise UsageError(f"The backbone cannot take {self.image_size} px images: {error}") from error
-        self.backbone.train()
+            raise UsageError(f"The backbone cannot take {side} px images: {error}") from error
+        finally:
+            self.backbone.train(self.training)
         if len(shape) != 2:
             raise UsageError(f"A backbone must give one vector for each image, not {list(shape)}.")
-        return shape[1]
+        return int(shape[1])

@@ -42,7 +42,7 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
     except yaml.reader.ReaderError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except yaml.YAMLError as error:
-        raise UsageError(f"{path} is not valid YAML: {error}") from error
+        raise UsageError(f"{path} is not valid YAML: {error}\nCheck for tabs and no-break spaces.") from error
     if not isinstance(content, dict):
         raise UsageError(f"{path} holds no settings. A recipe has sections such as `model:` and `data:`.")
     for section in SECTIONS & content.keys():

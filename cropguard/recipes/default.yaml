@@ -1,8 +1,12 @@
 # What `fit` uses when it is given no recipe: a phone-sized network, fine-tuned in minutes on a CPU.
 model:
   backbone: mobilenetv3_large_100.ra_in1k
-  learning_rate: 0.001
+  frozen: 0.2
+  frozen_statistics: true
+  learning_rate: 0.0003
 data:
   image_size: 224
+  train_scale: 0.715
+  min_epoch_size: 1200
 trainer:
   max_epochs: 12

@@ -101,6 +101,9 @@ class ReportProgress(Callback):
     def on_train_start(self, trainer: Trainer, task: LightningModule) -> None:
         epochs_left = (trainer.max_epochs or 0) - trainer.current_epoch
         steps = int(epochs_left * trainer.num_training_batches) if epochs_left > 0 else 0
+        if trainer.max_steps >= 0 and task.automatic_optimization:
+            left = (trainer.max_steps - trainer.global_step) * trainer.accumulate_grad_batches
+            steps = min(steps or left, left)
         self._steps: Iterator[int] = iter(track(range(steps), "Training", steps))
         next(self._steps, None)
 

@@ -100,11 +100,20 @@ class Classifier(Task):
             }
         )
 
+    @property
+    def data(self) -> PhotoDataModule:
+        data: PhotoDataModule = self.trainer.datamodule  # type: ignore[attr-defined]
+        return data
+
+    def setup(self, stage: str) -> None:
+        if self.data.train_size != self.graph.image_size and not self.graph.takes(self.data.train_size):
+            self.data.train_size = self.graph.image_size
+
     def on_fit_start(self) -> None:
         if self.device.type == "cpu":
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
         if self.head_first and not self.trainer.ckpt_path:
-            self._fit_head(self.trainer.datamodule)  # type: ignore[attr-defined]
+            self._fit_head(self.data)
 
     def on_train_epoch_start(self) -> None:
         for norm in self.frozen_norms:

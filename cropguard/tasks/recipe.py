@@ -47,6 +47,16 @@ class Recipe:
         plain = yaml.safe_load(parser.dump(parsed, skip_unset=False))
         if not 0 <= parsed.seed_everything < 2**32:
             raise UsageError("--seed must be from 0 to 4294967295.")
+        if (
+            max(
+                parsed.trainer.max_steps,
+                -1 if parsed.trainer.max_epochs is None else parsed.trainer.max_epochs,
+            )
+            < 0
+        ):
+            raise UsageError(
+                "The learning rate's schedule needs a length. Give trainer.max_epochs or max_steps."
+            )
         built = parser.instantiate(parsed)
         settings = {key: plain[key] for key in ("task", "seed_everything", "model", "data", "trainer")}
         return cls(settings, dict(vars(built.model)), built.data, dict(vars(built.trainer)))

@@ -25,7 +25,13 @@ def megapixels(folder: Path, count: int = 96) -> None:
                 pixels = np.minimum(np.asarray(Image.open(photo).resize(size)), 243) + noise
                 Image.fromarray(pixels).save(path, quality=92)
             run = timed(
-                *CROPGUARD, "fit", "--data.val=0", "--data.test=0", "--trainer.max_epochs=6", "--output=run"
+                *CROPGUARD,
+                "fit",
+                "--data.val=0",
+                "--data.test=0",
+                "--data.min_epoch_size=0",
+                "--trainer.max_epochs=6",
+                "--output=run",
             )
             print(
                 f"{size[0]}x{size[1]} ({path.stat().st_size / 1e6:.2f} MB): later epochs "

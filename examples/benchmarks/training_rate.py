@@ -9,7 +9,13 @@ from pathlib import Path
 from harness import CROPGUARD, MOBILENET, PEERS, cold_start, epoch_seconds, link_photos, spread, timed
 
 NETWORKS = {MOBILENET: 224, "resnet18.a1_in1k": 224, "cpdm": 64}
-FULL = ("--model.frozen=0", "--model.head_first=false", "--data.train_scale=1", "--data.batch_size=32")
+FULL = (
+    "--model.frozen=0",
+    "--model.head_first=false",
+    "--data.train_scale=1",
+    "--data.min_epoch_size=0",
+    "--data.batch_size=32",
+)
 EVERY_PHOTO = ("--data.val=0", "--data.test=0", "--data.grouping=none", "--trainer.max_epochs=2")
 
 count = int(sys.argv[2]) if len(sys.argv) > 2 else 256

@@ -75,6 +75,7 @@ def test_no_model(cli, command):
         ("model:\n\tbackbone: cpdm", "line 2"),
         ("model:\n  backbone: cpdm\nmodel:\n  dropout: 0", "`model` is given twice"),
         ("modle:\n  backbone: cpdm", "modle"),
+        ("trainer:\n  max_epochs:", "max_epochs"),
         ("model: 3", "model"),
         ("# 黄瓜病害\nmodel: {}", "UTF-8"),
     ],

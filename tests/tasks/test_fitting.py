@@ -100,6 +100,11 @@ def test_without_validation_photos_the_best_is_the_last(recipe):
     assert read_checkpoint(folder / "best.ckpt", "classifier")["epoch"] == 3
 
 
+def test_a_backbone_of_one_size_trains_at_that_size(recipe):
+    changes = {"model.backbone": "test_vit", "data.train_scale": 0.7, "data.min_epoch_size": 80}
+    assert last(fit(recipe.changed(changes | {"trainer.max_epochs": 1})))["global_step"] == 10
+
+
 def test_the_users_photos_are_only_read(recipe, sample, tmp_path):
     shutil.copytree(sample, tmp_path / "data")
 
