@@ -3,8 +3,9 @@
 #   for gan in cdcgan ar iar; do
 #     cropguard augment --gan $gan --data.root runs/segmented/lesions --output runs/lesions-$gan
 #   done
-model: {backbone: vgg16.tv_in1k, learning_rate: 0.0001}
-data: {root: runs/segmented/lesions, image_size: 128, batch_size: 16, augment: []}
+recipe: ddcnn.yaml
+model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}
+data: {root: runs/segmented/lesions, augment: []}
 trainer: {max_epochs: -1, max_steps: 300}  # equal steps: added images must not also buy more training
 rows:
   - {name: No augmentation, published: 75.63}

@@ -2,8 +2,9 @@
 #   cropguard segment --method grabcut-svm --output runs/segmented
 #   cropguard augment --gan cdcgan --data.root runs/segmented --output runs/photos-cdcgan
 #   cropguard augment --gan cdcgan --data.root runs/segmented/lesions --output runs/lesions-cdcgan
-model: {backbone: vgg16.tv_in1k, learning_rate: 0.0001}
-data: {root: runs/segmented, image_size: 128, batch_size: 16, augment: []}
+recipe: ddcnn.yaml
+model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}
+data: {root: runs/segmented, augment: []}
 trainer: {max_epochs: 5}
 rows:
   - {name: "SVM, photos", published: 53.11, classical: svm}
