@@ -12,7 +12,15 @@ from torch import nn
 
 from cropguard.errors import CropGuardError, UsageError
 
-OWN: dict[str, str] = {}
+OWN = {
+    "cpdm": "cropguard.nn.cpdm.CPDM",
+    "progan": "cropguard.nn.progan.ProGANDiscriminator",
+    "ddcnn": "cropguard.nn.ddcnn.DDCNN",
+    "dicnn": "cropguard.nn.ddcnn.DICNN",
+    "resnet-cbam": "cropguard.nn.resnet_cbam.ResNetCBAM",
+    "resnet-fpn": "cropguard.nn.resnet_fpn.ResNetFPN",
+    "bilinear-vgg13": "cropguard.nn.bilinear_vgg.BilinearVGG13",
+}
 TORCHVISION = "torchvision/"
 
 
