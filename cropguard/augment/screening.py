@@ -33,8 +33,11 @@ def pixel_fault(source: Tensor, guide: Tensor, result: Tensor, leaf: Tensor) -> 
         return NEAR_COPY
     before, after = _edges(source, leaf), _edges(result, leaf)
     agreement = F.cosine_similarity(before, after, dim=0)
-    if after.norm() < _LEAST_CONTRAST * before.norm() or agreement.abs() < _LEAST_AGREEMENT:
+    if after.norm() < _LEAST_CONTRAST * before.norm():
         return COLLAPSED
+    if agreement.abs() < _LEAST_AGREEMENT:
+        is_the_guide = F.cosine_similarity(_edges(guide, leaf), after, dim=0) > 0.5
+        return NEAR_COPY if is_the_guide else COLLAPSED
     return INVERTED if agreement < 0 else None
 
 

@@ -99,7 +99,7 @@ class Stock(Translation):
 
 
 def sampling_rate(design, photos, folder, clock, images=160):
-    """Reading, translating, judging and writing every image at the photo's size."""
+    """Reading, translating, taking the judge's features, and writing every image at the photo's size."""
     design = replace(design, size=128)
     painter = tune(Painter(design, design.generator(backwards=True), design.generator(backwards=False)))
     judge = Judge(pretrained=False)

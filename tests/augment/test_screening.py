@@ -19,11 +19,12 @@ def test_broken_images_are_named(sample):
     source, guide, other = (
         as_tensor(read_photo(min((sample / label).iterdir())), 64) for label in ("healthy", "rust", "blight")
     )
+    guide = guide.mT
     spotted = source.clone()
     spotted[0, 30:36, 30:36] += 0.5
-    results = [spotted, -source, source * 0.05, other.flip(1).mT, source + 0.01, guide]
+    results = [spotted, -source, source * 0.05, other.flip(1).mT, source + 0.01, guide, guide + 0.2]
     faults = [pixel_fault(source, guide, result, torch.ones(1, 64, 64)) for result in results]
-    assert faults == [None, "inverted", "collapsed", "collapsed", "near copy", "near copy"]
+    assert faults == [None, "inverted", "collapsed", "collapsed", "near copy", "near copy", "near copy"]
 
 
 def test_a_repeat_of_a_kept_image_is_dropped():
@@ -43,7 +44,7 @@ def test_the_judge_drops_what_looks_like_its_source_or_a_third_class_of_the_crop
     judge = Judge(pretrained=False)
     judge.forward = lambda images: images.mean((2, 3))  # colour alone
     photos = {}
-    for label, colour in zip(classes, ["green", "orange", "black", "red"], strict=True):
+    for label, colour in zip(classes, ["green", "orange", "red", "yellow"], strict=True):
         Image.new("RGB", (8, 8), colour).save(path := Path(f"{colour}.png"))
         photos[label] = [Row(path, label, "", "train")] * 2
     judge.fit(photos, torch.device("cpu"))
