@@ -58,9 +58,9 @@ def open_run(
     """
     identity = {"kind": kind, "settings": json.loads(json.dumps(settings, default=str))}
     if not is_main_process():
-        folder = output or _main_process_folder()
-        yield Run(folder, _is_finished(folder))
-        _wait_until(lambda: _is_finished(folder))
+        shared = output or _main_process_folder()
+        yield Run(shared, _is_finished(shared))
+        _wait_until(lambda: _is_finished(shared))
         return
 
     from filelock import FileLock, Timeout  # slow to import, and `predict` needs no lock

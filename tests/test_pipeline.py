@@ -105,3 +105,12 @@ def test_a_classifier_of_cut_outs_takes_raw_photos(cli, sample, method):
         assert cli(*exporting, "--takes_cutouts").status == 0
         cut_outs = [np.array(Image.open(row.path)) for row in rows]
         assert confidences("model.pt", cut_outs) == pytest.approx(expected, abs=1e-4)
+
+
+def test_lesion_cut_outs_get_the_papers_generator(cli, sample):
+    outcome = cli(
+        "run", *tiny.options(sample), *tiny.CHAIN, "--segment.train_on=lesion", "--formats=[]", "--output=out"
+    )
+    assert outcome.status == 0, outcome.err
+    assert torch.load("out/augment/last.ckpt")["cropguard"]["spec"]["plain"]
+    assert torch.load(find_model(Path("out")))["cropguard"]["spec"]["segmentation"]["part"] == "lesion"

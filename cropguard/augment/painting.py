@@ -17,10 +17,10 @@ from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels, read_photo, resize
 from cropguard.data.unpaired import First, leaf_of, vary
 from cropguard.errors import CropGuardError
+from cropguard.models import LAST
 from cropguard.nn.guided_translator import without_background
 from cropguard.nn.speed import tune
 from cropguard.nn.translator import Paint
-from cropguard.tasks.callbacks import LAST
 from cropguard.tasks.translation import Translation, TranslationSpec
 
 FULL_SIDE = 512  # a larger photo is reduced, but never below this

@@ -16,6 +16,8 @@ from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
 from cropguard.augment.training import design_for, fingerprint, train_gan
+from cropguard.data.cutouts import segmentation_of
+from cropguard.data.discover import find_manifest
 from cropguard.data.entry import counted, some
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.source import Source
@@ -69,7 +71,10 @@ def augment(
 ) -> Augmented:
     """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
     options = {name: value for name, value in (trainer or {}).items() if value is not None}
-    settings = _filled(replace(settings or AugmentSettings(), **changes), options, seed)
+    settings = replace(settings or AugmentSettings(), **changes)
+    if _holds_lesions(data):  # the guided generator cannot erase lesions from a black background
+        settings = replace(settings, plain=True)
+    settings = _filled(settings, options, seed)
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
@@ -79,6 +84,12 @@ def augment(
     report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
     classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
     return Augmented(run.folder, classes, report["feature_network"])
+
+
+def _holds_lesions(data: Source) -> bool:
+    stored = find_manifest(Path(data.root).expanduser())
+    segmentation = segmentation_of(Manifest.load(stored)) if stored else None
+    return segmentation is not None and segmentation["part"] == "lesion"
 
 
 def _plain(options: Mapping[str, Any]) -> dict[str, Any]:

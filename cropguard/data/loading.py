@@ -45,7 +45,8 @@ class _ShuffledShard(Sampler[Draw]):
         return math.ceil(self.draws / self.trainer.world_size)
 
     def __iter__(self) -> Iterator[Draw]:
-        rng = np.random.default_rng([self.seed, self.trainer.fit_loop.epoch_progress.current.processed])
+        epochs: Any = self.trainer.fit_loop.epoch_progress.current
+        rng = np.random.default_rng([self.seed, epochs.processed])
         total = len(self) * self.trainer.world_size
         if self.weights is None:
             order = np.resize(rng.permutation(self.items), total)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import random
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -39,7 +40,8 @@ def split_groups(
         name: split for name, group in named.items() if (split := group[0].split) and split != "train"
     }
     pool = {name: [entry.label for entry in group] for name, group in named.items() if name not in splits}
-    places = _places(pool) if in_runs and pool else None
+    known = {name for name in pool if all(entry.group for entry in named[name])}
+    places = _places(pool, known, seed) if in_runs and pool else None
     given = set(splits.values())
     shares: dict[Split, float] = {"test": test, "val": val}
     if folds:
@@ -71,9 +73,12 @@ def _named(groups: Sequence[Sequence[Entry]]) -> dict[str, Sequence[Entry]]:
     return named
 
 
-def _places(pool: Labels) -> Places:
+def _places(pool: Labels, known: set[str], seed: int) -> Places:
+    """Runs are a guess at which photos share a leaf. Groups that are known need none, so are scattered."""
     names = sorted(pool)
-    return dict(zip(names, places_by_name([Path(name) for name in names]).tolist(), strict=True))
+    places = dict(zip(names, places_by_name([Path(name) for name in names]).tolist(), strict=True))
+    scatter = random.Random(seed)
+    return places | {name: -scatter.random() for name in sorted(known)}
 
 
 def _by_shares(pool: Labels, shares: dict[Split, float], seed: int, places: Places) -> dict[str, Split]:

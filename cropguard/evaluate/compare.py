@@ -17,8 +17,8 @@ from cropguard.evaluate.compare_summary import Result, summarise
 from cropguard.evaluate.compare_table import Table, Variant
 from cropguard.evaluate.compare_trial import Trial, classical_trial, network_trial
 from cropguard.files import write_csv
+from cropguard.models import LAST
 from cropguard.runs import Run, open_run
-from cropguard.tasks.callbacks import LAST
 from cropguard.tasks.classification import Classifier
 from cropguard.tasks.fitting import run_identity
 from cropguard.tasks.recipe import Recipe

@@ -16,14 +16,14 @@ import torch
 
 from cropguard.checkpoints import KEY, read_checkpoint, weights_under
 from cropguard.data.cache import square_photo
-from cropguard.data.datamodule import PhotoDataModule, channels_first
+from cropguard.data.datamodule import channels_first
 from cropguard.data.manifest import Manifest, Row
 from cropguard.evaluate.compare_classical import describe, describe_rows, fit_classical
 from cropguard.evaluate.compare_table import Classical
 from cropguard.files import write_json
+from cropguard.models import BEST
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.speed import tune
-from cropguard.tasks.callbacks import BEST
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import Recipe
 from cropguard.tasks.scoring import probabilities_of
@@ -63,9 +63,8 @@ def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], fol
     spec = checkpoint[KEY]["spec"] | {"backbone": recipe.model["backbone"]}
     graph = InferenceGraph.from_spec(spec).eval()
     graph.load_state_dict(weights_under(checkpoint, "graph"))
-    photos = PhotoDataModule(recipe.data, manifest, spec["classes"])
     device = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
-    best = probabilities_of(graph, photos, scored, device).argmax(dim=1)
+    best = probabilities_of(graph, scored, device, recipe.data.batch_size, recipe.data.workers).argmax(dim=1)
     image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
     with torch.inference_mode():
         milliseconds = _milliseconds(partial(tune(graph.cpu().eval()).probabilities, image))

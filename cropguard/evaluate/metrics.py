@@ -57,7 +57,7 @@ def classification_scores(
         "f1": 2 * hits / np.maximum(photos + answers, 1),
         "iou": hits / np.maximum(photos + answers - hits, 1),
     }
-    occurring = np.flatnonzero(photos + answers)
+    occurring = np.flatnonzero(photos + answers).tolist()
     return {
         "photos": len(truth),
         "accuracy": float(hits.sum() / len(truth)),

@@ -8,7 +8,7 @@ from typing import Any
 
 from cropguard.checkpoints import load_classifier
 from cropguard.data.cutouts import segmentation_of
-from cropguard.data.datamodule import PhotoDataModule, PhotoOptions
+from cropguard.data.datamodule import PhotoOptions
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
@@ -64,9 +64,9 @@ def score(
         if not run.finished:
             graph, spec = load_classifier(checkpoint)
             manifest = Manifest.load(run.write_once(MANIFEST, write_rows))
-            options = PhotoOptions(image_size=spec["image_size"], batch_size=batch_size, workers=workers)
-            photos = PhotoDataModule(options, manifest, spec["classes"])
-            probabilities = probabilities_of(graph.for_speed(), photos, manifest.rows, trainer or {})
+            probabilities = probabilities_of(
+                graph.for_speed(), manifest.rows, trainer or {}, batch_size, workers
+            )
             run.write_once(
                 SCORES, lambda path: _write(path, manifest, spec["classes"], probabilities.numpy())
             )

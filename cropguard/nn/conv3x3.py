@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from cropguard.nn.winograd import TILE, winograd_conv2d
 
 # Below these, Winograd's change of basis costs more than it saves.
-FEWEST_CHANNELS, FEWEST_TILES = 128, 32
+FEWEST_CHANNELS, FEWEST_TILES = 64, 32
 
 
 class Conv3x3(nn.Conv2d):
@@ -20,21 +20,26 @@ class Conv3x3(nn.Conv2d):
         super().__init__(inputs, outputs, 3, padding=1, bias=bias)
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.in_channels >= FEWEST_CHANNELS and _is_eager_fp32_on_cpu(input)):
-            return super().forward(input)
-        count, _, height, width = input.shape
-        if count * (height // TILE) * (width // TILE) < FEWEST_TILES:
-            return self._as_matrix_product(input)
-        output = winograd_conv2d(input, self.weight)
-        return output if self.bias is None else output.add_(self.bias[:, None, None])
+        return train_conv3x3(input, self.weight, self.bias) if self.training else super().forward(input)
 
-    def _as_matrix_product(self, x: Tensor) -> Tensor:
-        """On a tiny map, PyTorch's kernel spends most of its time rearranging the weights."""
-        height, width = x.shape[2:]
-        padded = F.pad(x.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
-        taps = [padded[:, top : top + height, left : left + width] for top in range(3) for left in range(3)]
-        weight = self.weight.permute(0, 2, 3, 1).flatten(1)
-        return F.linear(torch.cat(taps, dim=3), weight, self.bias).permute(0, 3, 1, 2)
+
+def train_conv3x3(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """`F.conv2d(x, weight, bias, padding=1)`, by whichever way is quickest forwards and backwards together."""
+    count, channels, height, width = x.shape
+    if channels < FEWEST_CHANNELS or not _is_eager_fp32_on_cpu(x):
+        return F.conv2d(x, weight, bias, padding=1)
+    if count * (height // TILE) * (width // TILE) < FEWEST_TILES:
+        return _as_matrix_product(x, weight, bias)
+    output = winograd_conv2d(x, weight)
+    return output if bias is None else output.add_(bias[:, None, None])
+
+
+def _as_matrix_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """On a tiny map, PyTorch's kernel spends most of its time rearranging the weights."""
+    height, width = x.shape[2:]
+    padded = F.pad(x.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
+    taps = [padded[:, top : top + height, left : left + width] for top in range(3) for left in range(3)]
+    return F.linear(torch.cat(taps, dim=3), weight.permute(0, 2, 3, 1).flatten(1), bias).permute(0, 3, 1, 2)
 
 
 def _is_eager_fp32_on_cpu(x: Tensor) -> bool:

@@ -7,7 +7,6 @@ mean and covariance. Parameters and their names do not change, so checkpoints ar
 """
 
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -16,7 +15,9 @@ import torch.nn.functional as F
 from timm.layers import BatchNormAct2d
 from torch import Tensor, nn
 
-from cropguard.nn import winograd
+from cropguard.nn.conv3x3 import train_conv3x3
+
+_TIMM_SQUEEZE_EXCITE = ["conv_reduce", "act1", "conv_expand", "gate"]
 
 
 def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
@@ -24,6 +25,17 @@ def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
     for conv, norm in _find_pairs(network, image_size):
         vars(conv)["forward"] = partial(_conv_norm, conv, norm)
         vars(norm)["forward"] = partial(_after_norm, norm)
+    for module in network.modules():
+        if [name for name, _ in module.named_children()] == _TIMM_SQUEEZE_EXCITE:
+            vars(module)["forward"] = partial(_squeeze_excite, module)
+
+
+def _squeeze_excite(block: nn.Module, x: Tensor) -> Tensor:
+    """A sum for the mean, whose gradient would leave channels-last order and slow all that follows."""
+    gate = x.sum((2, 3), keepdim=True) / (x.shape[2] * x.shape[3])
+    for layer in block.children():
+        gate = layer(gate)
+    return x * gate
 
 
 def _find_pairs(network: nn.Module, image_size: int) -> list[tuple[nn.Conv2d, nn.BatchNorm2d]]:
@@ -84,20 +96,13 @@ def _conv_norm(conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
 
 
 def _convolve(conv: nn.Conv2d, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    convolve: Callable[[Tensor, Tensor, Tensor | None], Tensor] = conv._conv_forward
-    if conv.groups > 1 and torch.is_autocast_enabled("cpu") and torch.is_grad_enabled():
+    layout = (conv.stride, conv.padding, conv.dilation, conv.groups)
+    if torch.is_grad_enabled() and (conv.kernel_size, *layout) == ((3, 3), (1, 1), (1, 1), (1, 1), 1):
+        return train_conv3x3(x, weight, bias)
+    if torch.is_grad_enabled() and conv.groups > 1 and torch.is_autocast_enabled("cpu"):
         with torch.autocast("cpu", enabled=False):  # the depthwise backward pass is slower in bf16
-            return convolve(x.float(), weight, bias).to(x.dtype)
-    shape = (conv.kernel_size, conv.stride, conv.padding, conv.dilation, conv.groups)
-    if (
-        shape == ((3, 3), (1, 1), (1, 1), (1, 1), 1)
-        and conv.in_channels >= 64
-        and weight.requires_grad
-        and not torch.is_autocast_enabled("cpu")
-    ):
-        output = winograd._Winograd.apply(x, weight)
-        return output if bias is None else output.add_(bias[:, None, None])
-    return convolve(x, weight, bias)
+            return F.conv2d(x.float(), weight, bias, *layout).to(x.dtype)
+    return F.conv2d(x, weight, bias, *layout)
 
 
 def _widens_pointwise(conv: nn.Conv2d) -> bool:

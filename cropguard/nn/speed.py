@@ -32,5 +32,5 @@ def keep_freed_memory() -> None:
 
 def tune(network: Network) -> Network:
     """Prepare a network for training, in place. Give it channels-last images."""
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return network

@@ -75,8 +75,8 @@ def train(
     trainer = make_trainer({**options, "default_root_dir": folder}, callbacks)
     if ckpt_path:
         # Lightning may start the loader's workers on the first epoch before it restores the epoch's number.
-        stored = read_checkpoint(ckpt_path, task.kind)["loops"]["fit_loop"]["epoch_progress"]["current"]
-        trainer.fit_loop.epoch_progress.current.processed = stored["processed"]
+        stored = read_checkpoint(ckpt_path, task.kind)["loops"]["fit_loop"]["epoch_progress"]
+        trainer.fit_loop.epoch_progress.load_state_dict(stored)
     trainer.fit(task, datamodule=data, ckpt_path=ckpt_path, weights_only=True)
     for name in (BEST, LAST) if task.monitor else (LAST,):
         if not trainer.strategy.broadcast((folder / name).exists()):  # there was no epoch to run
