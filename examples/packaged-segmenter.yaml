@@ -6,7 +6,7 @@ model:
 data:
   root: segmenter-data
   shares: {field: 0.6, coffee: 0.22, healthy: 0.11, outlines: 0.07}
+  crop: 256
   crops_per_epoch: 1600
 trainer:
-  max_epochs: 18
-  check_val_every_n_epoch: 2
+  max_epochs: 21

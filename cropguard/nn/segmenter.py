@@ -49,8 +49,8 @@ class _Merge(nn.Module):
 class Segmenter(nn.Module):
     """MobileNetV3 without its last block, and a decoder.
 
-    Takes float RGB 0..255, [N, 3, H, W] with sides divisible by 32, and gives two logits for every 2x2 pixels:
-    leaf (lesions included) and lesion. They are separate so that a mask of lesions alone can teach the second.
+    Takes float RGB 0..255, [N, 3, H, W] with sides divisible by 32, and gives two logits for every 2x2
+    pixels: leaf (lesions included) and lesion. They are separate, so that masks of lesions alone can teach.
     """
 
     def __init__(self, *, pretrained: bool = False) -> None:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from cropguard.data.cutouts import FORMAT, SEGMENTATION
 from cropguard.data.find import MASKS
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.photo import PhotoError, photo_size, read_mask, read_photo
@@ -19,8 +20,6 @@ from cropguard.segment.severity import Measurement, measure
 from cropguard.segment.tables import COLUMNS, SEVERITY, Segmented, severity_row, write_summary
 
 CUTOUTS = {"leaf": "leaves", "lesion": "lesions"}
-SEGMENTATION = "segmentation.json"
-FORMAT = 1
 
 
 def segment(

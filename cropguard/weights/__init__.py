@@ -4,7 +4,7 @@ from pathlib import Path
 
 LESION_SVM = Path(__file__).with_name("lesion-svm.npz")
 SEGMENTER = Path(__file__).with_name("segmenter.onnx")
-SEGMENTER_SIDE = 320  # photos are squeezed into a square of this side
+SEGMENTER_SIDE = 352  # photos are squeezed into a square of this side
 SEGMENTER_KEY = "cropguard.segmenter"  # the ONNX metadata entry that holds the format version
 SEGMENTER_FORMAT = 1
 
