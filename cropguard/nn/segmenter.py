@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cropguard.nn.backbones import timm_model
 from cropguard.weights import SEGMENTER_SIDE
 
 PRETRAINED = "mobilenetv3_large_100.ra_in1k"
@@ -20,17 +21,6 @@ def _convolve(inputs: int, outputs: int, kernel: int = 1) -> nn.Sequential:
 
 def _double(maps: Tensor) -> Tensor:
     return F.interpolate(maps, scale_factor=2.0, mode="bilinear")
-
-
-class _Excite(nn.Module):
-    """timm's squeeze-and-excite, with a sum for its mean, whose gradient would leave channels-last order."""
-
-    def __init__(self, original: nn.Module) -> None:
-        super().__init__()
-        self.gate = nn.Sequential(*original.children())
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return maps * self.gate(maps.sum((2, 3), keepdim=True) / (maps.shape[2] * maps.shape[3]))
 
 
 class _Merge(nn.Module):
@@ -54,13 +44,8 @@ class Segmenter(nn.Module):
     """
 
     def __init__(self, *, pretrained: bool = False) -> None:
-        import timm
-
         super().__init__()
-        encoder = timm.create_model(PRETRAINED, pretrained=pretrained)
-        for name, module in list(encoder.named_modules()):
-            if name.endswith(".se") and not isinstance(module, nn.Identity):
-                encoder.set_submodule(name, _Excite(module))
+        encoder = timm_model(PRETRAINED, pretrained)
         blocks = [list(stage.children()) for stage in encoder.get_submodule("blocks").children()]
         stem = [encoder.get_submodule(name) for name in ("conv_stem", "bn1")]
         # Frozen: it finds generic edges and colours, and would be half of the cost of training.

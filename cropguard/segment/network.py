@@ -3,22 +3,18 @@
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from cropguard.data.photo import Pixels, resize
 from cropguard.errors import CropGuardError, check_format
+from cropguard.onnx_session import open_session
 from cropguard.segment.scaling import stretch
 from cropguard.weights import SEGMENTER_FORMAT, SEGMENTER_KEY, not_a_segmenter
 
 
 class NetworkSegmenter:
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # photos are spread over the cores instead
-        options.log_severity_level = 3
-        content = path.read_bytes()
         try:
-            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self._session = open_session(path)
             version = self._session.get_modelmeta().custom_metadata_map[SEGMENTER_KEY]
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise CropGuardError(not_a_segmenter(path)) from error

@@ -11,6 +11,7 @@ from torchmetrics.classification import BinaryJaccardIndex
 
 from cropguard.data.scenes import LEAF_KNOWN, LEAF_PLANE, LESION_PLANE
 from cropguard.errors import CropGuardError, UsageError
+from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.segmenter import Segmenter
 from cropguard.nn.speed import tune
 from cropguard.tasks.base import Task
@@ -72,6 +73,10 @@ class Segmentation(Task):
         logits = (network or self.network)(photos.permute(0, 3, 1, 2).float())
         return F.interpolate(logits.float().contiguous(), scale_factor=2.0, mode="bilinear")
 
+    def on_fit_start(self) -> None:
+        if self.device.type == "cpu":
+            fuse_for_cpu(self.network, 64)
+
     def on_train_epoch_start(self) -> None:
         self.network.train()
 
@@ -117,9 +122,9 @@ def _starting_network(start: str) -> Segmenter:
     if start == "imagenet":
         try:
             return Segmenter(pretrained=True)
-        except (OSError, RuntimeError) as error:
+        except CropGuardError as error:
             raise CropGuardError(
-                f"Could not get the ImageNet weights: {error} Go online, or use --model.start packaged."
+                "Could not download the ImageNet weights. Go online, or use --model.start packaged."
             ) from error
     if start != "packaged" and not Path(start).exists():
         raise UsageError(

@@ -5,7 +5,6 @@ ONNX Runtime runs it as it is, and torch reads the weights back for fine-tuning 
 
 import io
 import warnings
-from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,8 @@ from cropguard.weights import SEGMENTER, SEGMENTER_FORMAT, SEGMENTER_KEY, SEGMEN
 
 
 def save_segmenter(network: Segmenter, path: Path) -> None:
-    outliner = Outliner(deepcopy(network)).to("cpu", torch.float32).eval()
+    outliner = Outliner(Segmenter()).eval()  # a new one, without the fused layers of training
+    outliner.network.load_state_dict(network.state_dict())
     exported = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # The tracing exporter, without folding, is the one that leaves every weight under its own name.
