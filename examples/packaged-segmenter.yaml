@@ -9,5 +9,5 @@ data:
   crop: 256
   crops_per_epoch: 1600
 trainer:
-  max_epochs: 40
+  max_epochs: 28
   check_val_every_n_epoch: 2
