@@ -5,7 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -76,7 +76,16 @@ class Harvest:
             self.dropped[fault] += 1
         else:
             siblings.append(outcome.thumbnail)
-            self.kept.append(Row(outcome.path, guide.label, source.group, "train", "synthetic", source.path))
+            self.kept.append(
+                replace(
+                    source,
+                    path=outcome.path,
+                    label=guide.label,
+                    origin="synthetic",
+                    source=source.path,
+                    mask=None,
+                )
+            )
             self.guides.append(guide.path)
         if len(self.features) < MOST_FOR_KID:
             self.features.append(outcome.features)

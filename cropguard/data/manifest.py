@@ -14,7 +14,8 @@ Origin = Literal["real", "synthetic"]
 
 MANIFEST = "manifest.csv"
 FORMAT = 1
-COLUMNS = ("path", "label", "group", "split", "origin", "source", "mask", "format")
+COLUMNS = ("path", "label", "group", "split", "origin", "source", "mask", "dataset", "format")
+_MAY_BE_EMPTY = {"source", "mask", "dataset"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Row:
     origin: Origin = "real"
     source: Path | None = None  # the photo that this image was made from
     mask: Path | None = None  # 0 background, 1 leaf, 2 lesion
+    dataset: str = ""  # where there are several, each is scored apart too
 
 
 class Manifest:
@@ -70,6 +72,7 @@ class Manifest:
                 row.origin,
                 stored(row.source),
                 stored(row.mask),
+                row.dataset,
             )
             for row in self.rows
         )
@@ -83,12 +86,12 @@ class Manifest:
         table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, raw_names=True)
         records = []
         for line, cells in table.rows:
-            record = {name: trim(cell) for name, cell in cells.items()}
+            record = {"dataset": ""} | {name: trim(cell) for name, cell in cells.items()}
             version = record["format"].removesuffix(".0")
             if not version.isdecimal():
                 raise CropGuardError(f"{path}, line {line}, is cut short or has no format number. {remedy}")
             check_format(int(version), FORMAT, path)  # first, since a later format may have other columns
-            if lost := [n for n in COLUMNS if n not in record or not (record[n] or n in {"source", "mask"})]:
+            if lost := [n for n in COLUMNS if n not in record or not (record[n] or n in _MAY_BE_EMPTY)]:
                 raise CropGuardError(f"{path}, line {line}, has no {lost[0]}. {remedy}")
             # Bytes that are not UTF-8 belong only in the names of files that really have them.
             if NOT_TEXT.search(record["path"] + record["label"]) and not (
@@ -107,6 +110,7 @@ class Manifest:
                 cast(Origin, record["origin"].lower()),
                 folder / record["source"] if record["source"] else None,
                 folder / record["mask"] if record["mask"] else None,
+                record["dataset"],
             )
             for record in records
         )

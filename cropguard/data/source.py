@@ -2,11 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cropguard.data.discover import discover, find_manifest, one_spelling
+from cropguard.data.class_map import new_names
+from cropguard.data.discover import Labelled, discover, find_manifest, one_spelling
 from cropguard.data.entry import Entry, counted, some
 from cropguard.data.folders import LAYOUT
 from cropguard.data.groups import Grouping, group_entries
@@ -37,6 +38,8 @@ class Source:
         group_by: The CSV column whose values are never split, such as site. By default the first of group,
             plot, plant and leaf.
         hold_out: The CSV rows to test on, as COLUMN=VALUE or COLUMN=VALUE,VALUE, such as site=North.
+        also: More datasets to learn from, such as '[lab, field]'. Each is split and scored on its own.
+        class_map: A YAML file of `New name: [names in the data]`, or public for PlantVillage and PlantDoc.
     """
 
     root: Path = Path("data")
@@ -49,21 +52,22 @@ class Source:
     fold: int = 0
     group_by: str | None = None
     hold_out: str | None = None
+    also: tuple[Path, ...] = ()
+    class_map: str | None = None
 
     def entries(self) -> list[Entry]:
         """The real photos and their labels, before any is read or split. One class is enough."""
+        if self.also:
+            return self._in_preset([entry for part in self._parts() for entry in part.entries()])
         if path := find_manifest(self._root):
             rows = self._stored_rows(path)
             return [Entry(row.path, row.label, row.split, row.group) for row in rows if row.origin == "real"]
-        entries = discover(self._root, self.group_by, self.hold_out)
-        kept = preset_classes(self.preset, {entry.label for entry in entries})
-        return [entry for entry in entries if entry.label in kept]
+        return self._in_preset(self._renamed(discover(self._root, self.group_by, self.hold_out)))
 
     def manifest(self) -> Manifest:
         """Every usable photo, with its group and split. What is left out is logged."""
         self._check_options()
-        path = find_manifest(self._root)
-        manifest = Manifest(self._kept_split(path) if path else self._new_split())
+        manifest = Manifest(self._rows(alone=not self.also))
         trained = {row.label for row in manifest.select("train")}
         if len(trained) < 2:
             raise UsageError(
@@ -88,6 +92,30 @@ class Source:
     def _root(self) -> Path:
         return Path(self.root).expanduser()
 
+    def _parts(self) -> list["Source"]:
+        roots = [Path(root).expanduser() for root in (self.root, *self.also)]
+        if len({root.resolve() for root in roots}) < len(roots):
+            raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")
+        return [replace(self, root=root, also=(), preset=None) for root in roots]
+
+    def _rows(self, alone: bool) -> list[Row]:
+        if self.also:
+            from cropguard.data.combine import combine
+
+            return self._in_preset(combine({part.root: part._rows(alone) for part in self._parts()}))
+        path = find_manifest(self._root)
+        return self._kept_split(path) if path else self._new_split(alone)
+
+    def _renamed(self, photos: list[Labelled]) -> list[Labelled]:
+        if not self.class_map:
+            return photos
+        names = new_names(self.class_map, (photo.label for photo in photos))
+        return [replace(photo, label=names[photo.label]) for photo in photos]
+
+    def _in_preset(self, photos: list[Labelled]) -> list[Labelled]:
+        kept = preset_classes(self.preset, {photo.label for photo in photos})
+        return [photo for photo in photos if photo.label in kept]
+
     def _check_options(self) -> None:
         if self.folds is not None and self.folds < 2:
             raise UsageError("--data.folds must be 2 or more.")
@@ -100,13 +128,13 @@ class Source:
                 "Neither may be negative, and together they must be below 1."
             )
 
-    def _new_split(self) -> list[Row]:
+    def _new_split(self, alone: bool) -> list[Row]:
         # Imported here, so that `--help` and a stored manifest do not wait for them.
         from cropguard.data.similar import survey
         from cropguard.data.split import split_groups
 
         entries = self.entries()
-        if len(labels := {entry.label for entry in entries}) < 2:
+        if alone and len(labels := {entry.label for entry in entries}) < 2:
             raise UsageError(
                 f"{self.root} has only one class, {some(labels)}, and training needs two. {LAYOUT}"
             )
@@ -126,10 +154,9 @@ class Source:
 
     def _stored_rows(self, path: Path) -> list[Row]:
         rows = one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
-        kept = preset_classes(self.preset, {row.label for row in rows})
-        return [row for row in rows if row.label in kept]
+        return self._in_preset(self._renamed(rows))
 
-    def _kept_split(self, path: Path) -> Iterable[Row]:
+    def _kept_split(self, path: Path) -> list[Row]:
         if self.folds or self.hold_out or self.group_by:
             raise UsageError(
                 f"{path} already has its split. Use --data.folds, --data.hold_out and --data.group_by "

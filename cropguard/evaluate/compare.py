@@ -69,11 +69,12 @@ def _plan(table: Table, run: Run) -> list[_Job]:
 
     def stored_split(recipe: Recipe, fold: int) -> dict[str, object]:
         source = replace(_source(recipe), fold=fold)
-        if find_manifest(source.root.expanduser()):
+        if find_manifest(source.root.expanduser()) and not source.also:
             return {}
         name = f"splits/{sources.setdefault(source, len(sources) + 1)}/{MANIFEST}"
         path = run.write_once(name, lambda path: source.manifest().save(path))
-        settled = {"folds": None, "group_by": None, "hold_out": None, "preset": None}
+        settled: dict[str, object] = {"folds": None, "group_by": None, "hold_out": None, "preset": None}
+        settled |= {"also": (), "class_map": None}
         return {"data": {"root": str(path.parent.resolve()), **settled}}
 
     jobs = []

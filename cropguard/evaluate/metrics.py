@@ -33,6 +33,11 @@ def grouped_interval(is_right: ArrayLike, groups: Sequence[str]) -> tuple[float,
     return wilson(share * effective, effective)
 
 
+def accuracy(is_right: ArrayLike, groups: Sequence[str]) -> dict[str, Any]:
+    share = float(np.mean(np.asarray(is_right)))
+    return {"photos": len(groups), "accuracy": share, "interval": grouped_interval(is_right, groups)}
+
+
 def chance_of_gain(
     candidate_is_right: ArrayLike, baseline_is_right: ArrayLike, groups: Sequence[str]
 ) -> float:
@@ -59,9 +64,7 @@ def classification_scores(
     }
     occurring = np.flatnonzero(photos + answers).tolist()
     return {
-        "photos": len(truth),
-        "accuracy": float(hits.sum() / len(truth)),
-        "interval": grouped_interval(truth == predicted, groups),
+        **accuracy(truth == predicted, groups),
         **{f"macro_{name}": float(values[occurring].mean()) for name, values in per_class.items()},
         "per_class": {
             classes[index]: {"photos": int(photos[index])}

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cropguard.checkpoints import load_classifier
 from cropguard.data.cutouts import segmentation_of
 from cropguard.data.datamodule import PhotoOptions
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
-from cropguard.evaluate.metrics import classification_scores
+from cropguard.evaluate.metrics import accuracy, classification_scores
 from cropguard.evaluate.unseen import unseen_rows
 from cropguard.files import write_csv, write_json
 from cropguard.models import find_model
@@ -99,4 +101,10 @@ def _write(path: Path, manifest: Manifest, classes: list[str], probabilities: An
         ),
     )
     scores = classification_scores(truth, predicted, classes, groups)
-    write_json(path, scores | {"groups": groups, "is_right": (predicted == truth).tolist()})
+    is_right = predicted == truth
+    datasets = np.array([row.dataset for row in manifest])
+    scores["datasets"] = {
+        name: accuracy(is_right[datasets == name], np.array(groups)[datasets == name].tolist())
+        for name in sorted({row.dataset for row in manifest} - {""})
+    }
+    write_json(path, scores | {"groups": groups, "is_right": is_right.tolist()})

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from cropguard.errors import UsageError
+from cropguard.yaml_file import read_yaml
 
 FOLDER = Path(__file__).parent
 DEFAULT = "default.yaml"
@@ -22,27 +21,8 @@ def find_recipe(name: str | Path) -> Path:
     raise UsageError(f"There is no file {name}. The packaged recipes are: {', '.join(sorted(packaged))}.")
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """PyYAML would keep the last of two `model:` sections, and drop the other without a word."""
-        keys = [key.value for key, _ in node.value]
-        for position, (key, _) in enumerate(node.value):
-            if key.value in keys[:position]:
-                raise yaml.MarkedYAMLError(
-                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
-                )
-        return super().construct_mapping(node, deep)
-
-
 def read_recipe(name: str | Path) -> dict[str, Any]:
-    path = find_recipe(name)
-    try:
-        with path.open("rb") as file:
-            content = yaml.load(file, _Loader)
-    except yaml.reader.ReaderError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path} is not valid YAML: {error}\nCheck for tabs and no-break spaces.") from error
+    content = read_yaml(path := find_recipe(name))
     if not isinstance(content, dict):
         raise UsageError(f"{path} holds no settings. A recipe has sections such as `model:` and `data:`.")
     for section in SECTIONS & content.keys():
