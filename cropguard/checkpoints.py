@@ -1,5 +1,6 @@
 """Reading a checkpoint as data. It holds tensors and plain values, and nothing that it names is run."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import torch
 
 from cropguard.errors import CropGuardError, UsageError, check_format
 from cropguard.nn.inference import InferenceGraph
+from cropguard.weights import READY
 
 FORMAT = 1
 KEY = "cropguard"
@@ -39,6 +41,20 @@ def weights_under(checkpoint: dict[str, Any], attribute: str) -> dict[str, torch
 
 def load_classifier(path: Path) -> tuple[InferenceGraph, dict[str, Any]]:
     """The graph, ready to answer, and its spec. Lightning is not needed."""
+    if path == READY:
+        return _load_ready()
     checkpoint = read_checkpoint(path, "classifier")
     spec = checkpoint[KEY]["spec"]
     return InferenceGraph.restore(spec, weights_under(checkpoint, "graph")), spec
+
+
+def _load_ready() -> tuple[InferenceGraph, dict[str, Any]]:
+    """The packaged model is one file for both uses: an ONNX graph whose weights keep their torch names."""
+    import onnx
+
+    from cropguard.onnx_weights import named_weights
+
+    model = onnx.load(READY)
+    spec = json.loads({entry.key: entry.value for entry in model.metadata_props}["cropguard.json"])["spec"]
+    weights = {name: torch.tensor(values) for name, values in named_weights(model, "1.").items()}
+    return InferenceGraph.restore(spec, weights), spec

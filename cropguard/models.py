@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cropguard.errors import UsageError
 from cropguard.runs import RUNS, read_record
+from cropguard.weights import READY
 
 log = logging.getLogger(__name__)
 
@@ -14,11 +15,23 @@ LAST = "last.ckpt"
 SUMMARY = "summary.json"  # of a whole chain; it names the classifier that was kept
 
 
-def find_model(model: Path | None = None) -> Path:
-    """A file as it is, a run's best checkpoint, or that of the newest classifier finished under ./runs."""
-    if model is None:
-        model = _newest_run()
+def find_model(model: Path | None = None, *, or_ready: bool = False) -> Path:
+    """A file as it is, a run's best checkpoint, or that of the newest classifier finished under ./runs.
+
+    The word `ready` means the packaged model, which `or_ready` also takes where there is no run.
+    """
+    if model is None and (model := _newest_run()):
         log.info("Using the newest classifier, %s.", model)
+    if model is None and not or_ready:
+        raise UsageError(
+            f"There is no finished classifier under ./{RUNS}. Train one with `cropguard fit`, "
+            "or give --model a run, a checkpoint, or the word ready."
+        )
+    if model is None:
+        log.info("There is no classifier under ./%s, so the packaged ready model is used.", RUNS)
+        return READY
+    if model == Path(READY.stem) and not model.exists():
+        return READY
     if model.is_file():
         return model
     if (model / SUMMARY).is_file():
@@ -29,15 +42,11 @@ def find_model(model: Path | None = None) -> Path:
     raise UsageError(f"There is no model at {model}. Give a run's folder, a checkpoint or an export.")
 
 
-def _newest_run() -> Path:
+def _newest_run() -> Path | None:
     records = ((read_record(folder), folder) for folder in RUNS.glob("*"))
     finished = [
         (record["finished"], folder)
         for record, folder in records
         if record.get("kind") in ("classifier", "run") and record["finished"]
     ]
-    if not finished:
-        raise UsageError(
-            f"There is no finished classifier under ./{RUNS}. Train one with `cropguard fit`, or give --model."
-        )
-    return max(finished)[1]
+    return max(finished)[1] if finished else None

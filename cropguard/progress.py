@@ -27,18 +27,18 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results in order, from a thread on each core. Few are held at once, so memory stays flat."""
-
-    def results() -> Iterator[Result]:
-        cores = usable_cores()
-        pending: deque[Future[Result]] = deque()
-        with ThreadPoolExecutor(cores) as pool:
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > 4 * cores:
-                    yield pending.popleft().result()
-            while pending:
+    cores = usable_cores()
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(cores) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 4 * cores:
                 yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
-    return track(results(), description, len(items))
+
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
+    return track(in_parallel(work, items), description, len(items))

@@ -84,8 +84,8 @@ def open_run(
             log.info("%s is already finished.", folder)
             yield Run(folder, finished=True)
             return
-        for leftover in folder.rglob(f"{PARTIAL}*"):
-            leftover.unlink()
+        for leftover in list(folder.rglob(f"{PARTIAL}*")):
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
         try:
             write_json(folder / RECORD, {"format": FORMAT, **identity, "finished": None})
             yield Run(folder, finished=False)

@@ -79,14 +79,17 @@ class PhotoCache:
         return used
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("CROPGUARD_CACHE") or user_cache_path("cropguard"))
+
+
 def photo_cache() -> PhotoCache:
-    """The user's cache: in CROPGUARD_CACHE if that is set, and at most CROPGUARD_CACHE_GB (20) large."""
-    return _open_cache(os.environ.get("CROPGUARD_CACHE"), os.environ.get("CROPGUARD_CACHE_GB", "20"))
+    """The user's cache, at most CROPGUARD_CACHE_GB (20) large."""
+    return _open_cache(cache_folder(), os.environ.get("CROPGUARD_CACHE_GB", "20"))
 
 
 @cache
-def _open_cache(folder: str | None, gigabytes: str) -> PhotoCache:
-    root = Path(folder) if folder else user_cache_path("cropguard")
+def _open_cache(root: Path, gigabytes: str) -> PhotoCache:
     return PhotoCache(root / "decoded-photos", int(float(gigabytes) * GIGABYTE))
 
 

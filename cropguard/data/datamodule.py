@@ -3,25 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from lightning import LightningDataModule, Trainer
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from cropguard.data.cache import square_photo
 from cropguard.data.cutouts import segmentation_of
-from cropguard.data.loading import Draw, ordered_loader, train_loader
+from cropguard.data.extras import extra_photos
+from cropguard.data.loading import ordered_loader, train_loader
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.source import Source
 from cropguard.data.transforms import Augmenter, Step
+from cropguard.data.views import TokenCache, Views
 from cropguard.errors import UsageError
 from cropguard.runs import Run
-
-IGNORED = -1  # the label of a repeat that only evens out the processes' shares
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,9 @@ class PhotoOptions(Source):
         balance: Draw every class equally often.
         epoch_size: Photos drawn in an epoch, to give sets of different sizes equal steps. By default all.
         min_epoch_size: A smaller training set is repeated up to this many photos an epoch.
+        backgrounds: A folder of field photos to lay the leaves on. The root must be `segment`'s output.
+        unlabelled: A folder of more photos, for --model.teacher to teach on.
+        views: For the attentive backbone, which works from a cache: views of a photo. The first is the photo.
         workers: Loader processes for each device. By default none on a CPU, and up to 12 for a GPU.
     """
 
@@ -47,6 +47,9 @@ class PhotoOptions(Source):
     balance: bool = False
     epoch_size: int | None = None
     min_epoch_size: int = 0
+    backgrounds: Path | None = None
+    unlabelled: Path | None = None
+    views: int = 1
     workers: int | None = None
 
     def __post_init__(self) -> None:
@@ -56,6 +59,7 @@ class PhotoOptions(Source):
             "batch_size": (1, 65536),
             "epoch_size": (2, 10**9),
             "min_epoch_size": (0, 10**9),
+            "views": (1, 100),
             "workers": (0, 256),
         }
         for name, (low, high) in limits.items():
@@ -64,9 +68,13 @@ class PhotoOptions(Source):
 
 
 class PhotoDataModule(LightningDataModule):
-    """Batches of uint8 images [N, S, S, 3] and class indices."""
+    """Batches of uint8 images [N, S, S, 3] and class indices. Training adds indices into `train_rows`.
+
+    Once `tokens` is set, what it gives stands in for each image.
+    """
 
     trainer: Any
+    tokens: TokenCache | None = None
 
     def __init__(
         self, options: PhotoOptions, manifest: Manifest, classes: Sequence[str], seed: int = 0
@@ -75,6 +83,16 @@ class PhotoDataModule(LightningDataModule):
         self.options, self.manifest, self.seed = options, manifest, seed
         self.train_size = round(options.image_size * options.train_scale)
         self.class_index = {name: index for index, name in enumerate(classes)}
+        self.train_rows = manifest.select("train")
+        if options.backgrounds and not any(row.mask for row in self.train_rows):
+            raise UsageError(
+                "--data.backgrounds needs masks. Give --data.root what `cropguard segment` wrote."
+            )
+        self.backgrounds = extra_photos(options.backgrounds, manifest) if options.backgrounds else []
+        if options.unlabelled:
+            labelled = {row.path for row in self.train_rows}
+            photos = extra_photos(options.unlabelled, manifest)
+            self.train_rows += [Row(path, "", "", "train") for path in photos if path not in labelled]
 
     @classmethod
     def for_run(cls, options: PhotoOptions, run: Run, seed: int) -> "PhotoDataModule":
@@ -90,21 +108,16 @@ class PhotoDataModule(LightningDataModule):
         }
 
     def train_dataloader(self) -> DataLoader[Any]:
-        rows, options = self.manifest.select("train"), self.options
+        rows, options = self.train_rows, self.options
         counts = Counter(row.label for row in rows)
         return train_loader(
-            partial(
-                _load,
-                rows,
-                self.class_index,
-                Augmenter(options.augment, self.train_size),
-            ),
+            self._views(rows, Augmenter(options.augment, self.train_size), self.backgrounds).for_training,
             len(rows),
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
             draws=max(options.epoch_size or len(rows), options.min_epoch_size),
-            workers=options.workers,
+            workers=self._workers,
             weights=[1 / counts[row.label] for row in rows] if options.balance else None,
         )
 
@@ -115,22 +128,21 @@ class PhotoDataModule(LightningDataModule):
     def plain_loader(self, rows: Sequence[Row], trainer: Trainer) -> DataLoader[Any]:
         """This process's share of the rows, in order and unaugmented."""
         return ordered_loader(
-            partial(_load, rows, self.class_index, Augmenter((), self.options.image_size)),
+            self._views(rows, Augmenter((), self.options.image_size), []).plain,
             len(rows),
             trainer,
             batch_size=self.options.batch_size,
-            workers=self.options.workers,
+            workers=self._workers,
         )
+
+    def _views(self, rows: Sequence[Row], augmenter: Augmenter, backgrounds: list[Path]) -> Views:
+        return Views(rows, self.class_index, augmenter, backgrounds, self.tokens, self.options.views)
+
+    @property
+    def _workers(self) -> int | None:
+        return 0 if self.tokens else self.options.workers  # a miss in the cache needs the network's device
 
 
 def channels_first(images: Tensor) -> Tensor:
     """A batch seen as [N, 3, S, S]: channels-last in memory, with no copy."""
     return images.permute(0, 3, 1, 2)
-
-
-def _load(
-    rows: Sequence[Row], class_index: dict[str, int], view: Augmenter, draw: Draw
-) -> tuple[Tensor, int]:
-    row = rows[draw.item]
-    pixels = view(square_photo(row.path, view.source_side), draw.seed)
-    return torch.from_numpy(np.ascontiguousarray(pixels)), class_index[row.label] if draw.counts else IGNORED

@@ -13,6 +13,7 @@ PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
     | {".heic", ".heif", ".hif", ".avif"}
 )
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mts", ".mpg", ".3gp", ".wmv"})
 HEAD_BYTES = 32
 # Keyed by Pillow's name for the format. AVIF comes before HEIF, whose container it shares.
 _SIGNATURES = {

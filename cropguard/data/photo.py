@@ -5,17 +5,18 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile
 
 from cropguard.data.colour import to_eight_bits, to_srgb
+from cropguard.data.exif import position, taken
 from cropguard.data.find import HEAD_BYTES, RAW_SUFFIXES, photo_format
 from cropguard.data.mask_values import mask_labels
 from cropguard.errors import CropGuardError
@@ -78,14 +79,20 @@ def photo_size(path: Path) -> tuple[int, int]:
 def photo_time(path: Path) -> float | None:
     """When the photo was taken, in seconds on the camera's own clock. None if its EXIF does not say."""
     with suppress(PhotoError), _open(path) as file:
-        tags = _exif(file).get_ifd(ExifTags.IFD.Exif)
-        # The plain DateTime tag is left alone: editors set it, so a batch resize would look like one burst.
-        taken = tags.get(ExifTags.Base.DateTimeOriginal) or tags.get(ExifTags.Base.DateTimeDigitized)
-        fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).strip("\0 ")
-        with suppress(ValueError):
-            time = datetime.strptime(str(taken)[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC)
-            return time.timestamp() + (float(f"0.{fraction}") if fraction.isdecimal() else 0.0)
+        return time.replace(tzinfo=UTC).timestamp() if (time := taken(_exif(file))) else None
     return None
+
+
+def photo_circumstances(path: Path) -> dict[str, Any]:
+    """`taken`, `latitude` and `longitude`, as far as its EXIF gives them."""
+    with suppress(PhotoError), _open(path) as file:
+        time, place = taken(exif := _exif(file)), position(exif) or (None, None)
+        return {
+            "taken": time and time.isoformat(timespec="seconds"),
+            "latitude": place[0],
+            "longitude": place[1],
+        }
+    return {}
 
 
 def read_mask(path: Path, photo: Path | None = None) -> Mask:

@@ -28,6 +28,14 @@ def survey(paths: Sequence[Path], labels: Sequence[str], *, bursts: bool = True)
     return compare(*read_signatures(paths), paths, labels, bursts=bursts)
 
 
+def unlike(paths: Sequence[Path], others: Sequence[Path]) -> list[int]:
+    """The indices of the readable photos that are copies of none of `others`."""
+    found = survey([*paths, *others], [""] * (len(paths) + len(others)), bursts=False)
+    families = Groups(len(paths) + len(others), found.copies)
+    taken = {families.find(len(paths) + index) for index in range(len(others))}
+    return [n for n in range(len(paths)) if n not in found.unreadable and families.find(n) not in taken]
+
+
 def compare(
     signatures: Signatures,
     unreadable: dict[int, str],

@@ -13,6 +13,7 @@ from torch import nn
 from cropguard.errors import CropGuardError, UsageError
 
 OWN = {
+    "attentive": "cropguard.nn.attentive.Attentive",
     "cpdm": "cropguard.nn.cpdm.CPDM",
     "progan": "cropguard.nn.progan.ProGANDiscriminator",
     "ddcnn": "cropguard.nn.ddcnn.DDCNN",
@@ -38,7 +39,10 @@ def create_backbone(
         if name.startswith(TORCHVISION) and is_built_in(name):
             return _torchvision_model(name.removeprefix(TORCHVISION), pretrained, args)
         network_class = _resolve(OWN.get(name, name))
-        if "pretrained" in inspect.signature(network_class).parameters:
+        parameters = inspect.signature(network_class).parameters
+        if "image_size" in parameters:
+            args.setdefault("image_size", image_size)
+        if "pretrained" in parameters:
             args["pretrained"] = pretrained
         elif pretrained:
             raise UsageError(f"{name} has no pretrained weights. Add --model.pretrained false.")

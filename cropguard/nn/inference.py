@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from cropguard.errors import UsageError
 from cropguard.nn.backbones import create_backbone, is_built_in
 from cropguard.nn.fusion import fuse_for_cpu
+from cropguard.nn.pruning import take_shapes
+from cropguard.nn.refusals import Refusals
 from cropguard.nn.speed import tune
 
 
@@ -20,7 +22,7 @@ def squeeze(photos: Tensor, side: int) -> Tensor:
 
 
 class InferenceGraph(nn.Module):
-    """uint8 RGB [N, 3, H, W] of any size to probabilities [N, classes]."""
+    """uint8 RGB [N, 3, H, W] of any size to probabilities [N, classes] and statuses [N]."""
 
     mean: Tensor
     std: Tensor
@@ -34,6 +36,7 @@ class InferenceGraph(nn.Module):
             self.register_buffer(name, 255 * torch.tensor(trained_with.get(name, default)).view(1, 3, 1, 1))
         self.dropout = nn.Dropout(dropout)
         self.head = nn.Linear(self._feature_count(image_size), classes)
+        self.refusals = Refusals(self.head.in_features, classes)
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any], *, pretrained: bool = False, dropout: float = 0.0) -> Self:
@@ -41,39 +44,46 @@ class InferenceGraph(nn.Module):
         return cls(backbone, classes=len(spec["classes"]), image_size=spec["image_size"], dropout=dropout)
 
     @classmethod
-    def restore(cls, spec: dict[str, Any], weights: dict[str, Tensor]) -> Self:
+    def restore(cls, spec: dict[str, Any], weights: dict[str, Tensor], trusted: str = "") -> Self:
         """From a stored model, which may name the user's own code only with the user's consent."""
         name = spec["backbone"]
-        if not is_built_in(name) and name not in os.environ.get("CROPGUARD_TRUST", "").split(","):
+        if not is_built_in(name) and name not in (trusted, *os.environ.get("CROPGUARD_TRUST", "").split(",")):
             raise UsageError(
                 f"This model asks CropGuard to import and run {name}. "
                 f"If you trust it, set the environment variable CROPGUARD_TRUST={name}."
             )
         graph = cls.from_spec(spec)
+        take_shapes(graph, weights)  # it may have been pruned
         graph.load_state_dict(weights)
         return graph.eval()
 
     def for_speed(self) -> Self:
         """The same answers sooner on a CPU. Export the plain graph, whose runtime has its own ways."""
-        fuse_for_cpu(tune(self.backbone), self.image_size)
+        if any(isinstance(layer, nn.BatchNorm2d) for layer in self.modules()):
+            fuse_for_cpu(tune(self.backbone), self.image_size)
         return self
 
-    def forward(self, photos: Tensor) -> Tensor:
-        return self.probabilities(self.resize(photos))
+    def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
+        return self.answer(self.resize(photos))
 
     def resize(self, photos: Tensor) -> Tensor:
         return squeeze(photos, self.image_size)
 
+    def normalise(self, images: Tensor) -> Tensor:
+        return (images - self.mean) / self.std
+
     def features(self, images: Tensor) -> Tensor:
-        features: Tensor = self.backbone((images - self.mean) / self.std)
+        features: Tensor = self.backbone(self.normalise(images))
         return features
 
     def logits(self, images: Tensor) -> Tensor:
         logits: Tensor = self.head(self.dropout(self.features(images)))
         return logits
 
-    def probabilities(self, images: Tensor) -> Tensor:
-        return self.logits(images).float().softmax(dim=1)
+    def answer(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.features(images)
+        answers: tuple[Tensor, Tensor] = self.refusals(features.float(), self.head(features).float())
+        return answers
 
     def takes(self, side: int) -> bool:
         """Whether the backbone works on images of another size. Most transformers do not."""

@@ -5,11 +5,16 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 
-def fit_head(head: nn.Linear, features: Tensor, labels: Tensor, *, label_smoothing: float = 0.0) -> None:
-    """Fine-tuning behind a random head wrecks good features before the head has learnt anything."""
+def standardised(features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The features centred and of unit length on average, then that centre and scale."""
     centre = features.mean(dim=0)
     scale = (features - centre).square().sum(dim=1).mean().sqrt().clamp(min=1e-6)
-    inputs = (features - centre) / scale  # of unit length on average, so one penalty suits every backbone
+    return (features - centre) / scale, centre, scale
+
+
+def fit_head(head: nn.Linear, features: Tensor, labels: Tensor, *, label_smoothing: float = 0.0) -> None:
+    """Fine-tuning behind a random head wrecks good features before the head has learnt anything."""
+    inputs, centre, scale = standardised(features)  # so that one penalty suits every backbone
     weight = features.new_zeros(head.weight.shape, requires_grad=True)
     bias = features.new_zeros(head.out_features, requires_grad=True)
     solver = torch.optim.LBFGS([weight, bias], max_iter=60, history_size=10, line_search_fn="strong_wolfe")

@@ -1,5 +1,6 @@
 """What CropGuard's LightningModules share."""
 
+from pathlib import Path
 from typing import Any, ClassVar
 
 from lightning import LightningModule
@@ -19,6 +20,10 @@ class Task(LightningModule):
     def __init__(self, spec: dict[str, Any]) -> None:
         super().__init__()
         self.spec = spec
+
+    def finish(self, folder: Path) -> dict[str, Any] | None:
+        """After training, in the main process alone. A checkpoint that it returns replaces the best one."""
+        return None
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[checkpoints.KEY] = {"format": checkpoints.FORMAT, "kind": self.kind, "spec": self.spec}

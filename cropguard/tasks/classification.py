@@ -1,6 +1,7 @@
 """Training a classifier of whole photos."""
 
 import random
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,19 +11,28 @@ from torch import Tensor
 from torchmetrics import MeanMetric, MetricCollection
 from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
 
-from cropguard.data.datamodule import IGNORED, PhotoDataModule, channels_first
+from cropguard.checkpoints import load_classifier, read_checkpoint, weights_under
+from cropguard.data.datamodule import PhotoDataModule
 from cropguard.data.loading import gather_in_order
+from cropguard.data.manifest import Row
+from cropguard.data.views import IGNORED
 from cropguard.errors import UsageError
+from cropguard.models import BEST, find_model
 from cropguard.nn.freezing import freeze
 from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.probe import fit_head
+from cropguard.nn.refusals import Refusals
 from cropguard.nn.speed import tune
 from cropguard.progress import track
 from cropguard.tasks.base import Task
+from cropguard.tasks.calibration import LEAST_PHOTOS, calibrate, leave_uncalibrated
+from cropguard.tasks.distillation import Teacher
+from cropguard.tasks.features import describe, features_of, tokens_for
 from cropguard.tasks.optimizers import OptimizerName, ScheduleName, scheduled_optimizer
 
 HEAD_PHOTOS_PER_CLASS = 200  # more would only delay fine-tuning
+CALIBRATION_PHOTOS = 1500  # of train, and of validation
 
 
 class Classifier(Task):
@@ -38,6 +48,8 @@ class Classifier(Task):
         backbone: str = "mobilenetv3_large_100.ra_in1k",
         backbone_args: dict[str, Any] | None = None,
         pretrained: bool = True,
+        start: Path | None = None,
+        teacher: Path | None = None,
         frozen: bool | float = 0.0,
         frozen_statistics: bool = False,
         head_first: bool = True,
@@ -48,6 +60,7 @@ class Classifier(Task):
         warmup: float = 0.1,
         label_smoothing: float = 0.1,
         dropout: float = 0.2,
+        error_rate: float = 0.1,
     ) -> None:
         """The classifier and how it learns.
 
@@ -55,6 +68,8 @@ class Classifier(Task):
             backbone: A timm name, torchvision/NAME, a paper's network such as cpdm, or a class path.
             backbone_args: Keyword arguments for the backbone.
             pretrained: Start from the backbone's published weights.
+            start: Start instead from this classifier's network and weights: a run, a checkpoint, or ready.
+            teacher: A larger classifier of the same classes, whose answers and features to learn too.
             frozen: Share of a pretrained backbone's layers, from its input on, that do not learn. 1 is all.
             frozen_statistics: Keep a pretrained backbone's batch-norm statistics. Faster; wants a lower rate.
             head_first: Fit the head on a pretrained backbone's features before the first epoch.
@@ -65,7 +80,11 @@ class Classifier(Task):
             warmup: Share of the steps over which the rate rises.
             label_smoothing: Of the training loss.
             dropout: Before the head.
+            error_rate: Share of its answers that may be wrong. Below the confidence that needs, it is unsure.
         """
+        started, spec = load_classifier(find_model(start)) if start else (None, None)
+        if spec:
+            backbone, backbone_args, pretrained = spec["backbone"], spec["backbone_args"], True
         super().__init__(
             {
                 "classes": classes,
@@ -81,7 +100,20 @@ class Classifier(Task):
             raise UsageError(
                 "Rates cannot be negative, and warmup, label_smoothing and dropout run from 0 to 1."
             )
-        self.graph = tune(InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout))
+        if not 0 < error_rate < 1:
+            raise UsageError("--model.error_rate is a share between 0 and 1, such as 0.1.")
+        if started:
+            graph = InferenceGraph(
+                started.backbone, classes=len(classes), image_size=image_size, dropout=dropout
+            )
+            if spec and spec["classes"] == classes:
+                graph.head = started.head
+        else:
+            graph = InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout)
+        self.graph = tune(graph).train()
+        self.teacher = Teacher(teacher, classes, graph.head.in_features) if teacher else None
+        self.error_rate = error_rate
+        self._known_features: tuple[list[Row], Tensor] | None = None  # while the backbone has not changed
         self.frozen_norms = freeze(self.graph.backbone, frozen, frozen_statistics) if pretrained else []
         self.head_first = head_first and pretrained
         self.label_smoothing = label_smoothing
@@ -109,26 +141,44 @@ class Classifier(Task):
         if self.data.train_size != self.graph.image_size and not self.graph.takes(self.data.train_size):
             self.data.train_size = self.graph.image_size
 
+        if self.data.options.unlabelled and not self.teacher:
+            raise UsageError("Only a teacher can make use of --data.unlabelled. Add --model.teacher.")
+        if self.teacher:
+            self.teacher.refuse_leaks(self.data.manifest)
+
     def on_fit_start(self) -> None:
-        if self.device.type == "cpu":
+        self.data.tokens = tokens_for(self.graph)
+        if self.device.type == "cpu" and not self.data.tokens:
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
+        if self.teacher:
+            self.teacher.study([row.path for row in self.data.train_rows], self.device)
         if self.head_first and not self.trainer.ckpt_path:
             self._fit_head(self.data)
+
+    def on_train_start(self) -> None:
+        """What was fitted to the starting weights would be wrong for the new ones."""
+        self._known_features = None
+        self.graph.refusals.load_state_dict(Refusals(*self.graph.head.weight.shape[::-1]).state_dict())
 
     def on_train_epoch_start(self) -> None:
         for norm in self.frozen_norms:
             norm.eval()
 
-    def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        images, labels = batch
-        logits = self.graph.logits(channels_first(images))
-        loss = F.cross_entropy(logits, labels, label_smoothing=self.label_smoothing)
+    def training_step(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        inputs, labels, items = batch
+        features = features_of(self.graph, inputs)
+        logits = self.graph.head(self.graph.dropout(features))
+        loss = F.cross_entropy(
+            logits, labels, ignore_index=IGNORED, label_smoothing=self.label_smoothing, reduction="none"
+        ).mean()
+        if self.teacher:
+            loss = loss + self.teacher(features, logits, items)
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(labels))
         return loss
 
     def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
-        images, labels = batch
-        logits = self.graph.logits(channels_first(images)).float()
+        inputs, labels = batch
+        logits = self.graph.head(features_of(self.graph, inputs)).float()
         losses = F.cross_entropy(logits, labels, ignore_index=IGNORED, reduction="none")
         self.val_loss.update(losses, weight=(labels != IGNORED).float())
         self.val_scores.update(logits.argmax(dim=1), labels)
@@ -152,10 +202,39 @@ class Classifier(Task):
         self.graph.eval()
         with torch.no_grad(), self.trainer.precision_plugin.forward_context():
             batches = [
-                self.graph.features(channels_first(images.to(self.device))).float()
-                for images, _ in track(loader, "Fitting the head", len(loader))
+                features_of(self.graph, inputs.to(self.device)).float()
+                for inputs, _ in track(loader, "Fitting the head", len(loader))
             ]
         self.graph.train()
         features = gather_in_order(torch.cat(batches), len(rows), self.trainer)
         labels = torch.tensor([data.class_index[row.label] for row in rows], device=self.device)
         fit_head(self.graph.head, features, labels, label_smoothing=self.label_smoothing)
+        self._known_features = rows, features.cpu()
+
+    @torch.no_grad()
+    def finish(self, folder: Path) -> dict[str, Any]:
+        """The best checkpoint, calibrated."""
+        checkpoint, graph = read_checkpoint(folder / BEST, self.kind), self.graph
+        graph.load_state_dict(weights_under(checkpoint, "graph"))
+        graph.eval().to(self.trainer.strategy.root_device)
+
+        def described(rows: list[Row], description: str) -> tuple[list[Row], Tensor]:
+            rows = random.Random(0).sample(rows, min(len(rows), CALIBRATION_PHOTOS))
+            return rows, describe(graph, [row.path for row in rows], description)
+
+        def labels_of(rows: list[Row]) -> Tensor:
+            return torch.tensor([self.data.class_index[row.label] for row in rows])
+
+        real = [row for row in self.data.manifest.select("train") if row.origin == "real"]
+        known_rows, known = self._known_features or described(real, "Learning what is familiar")
+        rows, features = described(self.data.manifest.select("val"), "Calibrating")
+        graph.cpu().refusals.learn_classes(known, labels_of(known_rows))
+        if len(rows) < LEAST_PHOTOS:
+            leave_uncalibrated(graph.refusals, torch.cat([known, features]), len(rows))
+        else:
+            datasets = [row.dataset for row in rows]
+            calibrate(
+                graph.refusals, features, graph.head(features), labels_of(rows), datasets, self.error_rate
+            )
+        checkpoint["state_dict"] |= graph.refusals.state_dict(prefix="graph.refusals.")
+        return checkpoint

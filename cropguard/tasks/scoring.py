@@ -19,17 +19,17 @@ from cropguard.tasks.trainer import make_trainer
 WHOLE_AND_EXACT = {"precision": "32-true", "limit_test_batches": 1.0, "fast_dev_run": False}
 
 
-def probabilities_of(
+def answers_of(
     graph: InferenceGraph,
     rows: Sequence[Row],
     options: Mapping[str, Any],
     batch_size: int,
     workers: int | None,
-) -> Tensor:
-    """[rows, classes], in every process. `options` are the Trainer's."""
+) -> tuple[Tensor, ...]:
+    """Probabilities [rows, classes] and statuses [rows], in every process. `options` are the Trainer's."""
     scorer = _Scorer(graph, rows, batch_size, workers)
     make_trainer({**options, **WHOLE_AND_EXACT}).test(scorer, verbose=False)
-    return scorer.probabilities
+    return scorer.answers
 
 
 class _Scorer(LightningModule):
@@ -38,7 +38,7 @@ class _Scorer(LightningModule):
     ) -> None:
         super().__init__()
         self.graph, self.rows, self.batch_size, self.workers = graph, rows, batch_size, workers
-        self.batches: list[Tensor] = []
+        self.batches: list[tuple[Tensor, Tensor]] = []
 
     def test_dataloader(self) -> Any:
         load = partial(_as_predict_sees, self.rows, self.graph.image_size)
@@ -50,11 +50,12 @@ class _Scorer(LightningModule):
 
     def test_step(self, images: Tensor) -> None:
         next(self.steps)
-        self.batches.append(self.graph.probabilities(channels_first(images)))
+        self.batches.append(self.graph.answer(channels_first(images)))
 
     def on_test_epoch_end(self) -> None:
         next(self.steps, None)
-        self.probabilities = gather_in_order(torch.cat(self.batches), len(self.rows), self.trainer).cpu()
+        parts = (torch.cat(part) for part in zip(*self.batches, strict=True))
+        self.answers = tuple(gather_in_order(part, len(self.rows), self.trainer).cpu() for part in parts)
 
 
 def _as_predict_sees(rows: Sequence[Row], side: int, draw: Draw) -> Tensor:

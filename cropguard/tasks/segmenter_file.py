@@ -7,15 +7,15 @@ import io
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from google.protobuf.message import DecodeError
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from cropguard.errors import CropGuardError, check_format
 from cropguard.files import atomic
 from cropguard.nn.segmenter import Outliner, Segmenter
+from cropguard.onnx_weights import named_weights, narrow_weights
 from cropguard.weights import SEGMENTER, SEGMENTER_FORMAT, SEGMENTER_KEY, SEGMENTER_SIDE, not_a_segmenter
 
 
@@ -38,12 +38,7 @@ def save_segmenter(network: Segmenter, path: Path) -> None:
     model = onnx.load_from_string(exported.getvalue())
     graph = model.graph
     del graph.input[1:]
-    for weight in graph.initializer:
-        values = numpy_helper.to_array(weight)
-        if values.ndim == 4:  # the rest is small, and variances need their range
-            name = weight.name
-            weight.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}:half"))
-            graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
+    narrow_weights(model, "float16")
     for node in graph.node:
         node.ClearField("doc_string")
     helper.set_model_props(model, {SEGMENTER_KEY: str(SEGMENTER_FORMAT)})
@@ -62,11 +57,5 @@ def load_network(path: Path | None = None) -> Segmenter:
         raise CropGuardError(not_a_segmenter(path)) from None
     check_format(version, SEGMENTER_FORMAT, path)
     network = Segmenter()
-    weights = {
-        weight.name.removeprefix("network.").removesuffix(":half"): torch.tensor(
-            numpy_helper.to_array(weight)
-        )
-        for weight in model.graph.initializer
-    }
-    network.load_state_dict(weights)
+    network.load_state_dict({name: torch.tensor(it) for name, it in named_weights(model, "network.").items()})
     return network.eval()

@@ -81,6 +81,8 @@ def train(
     for name in (BEST, LAST) if task.monitor else (LAST,):
         if not trainer.strategy.broadcast((folder / name).exists()):  # there was no epoch to run
             trainer.save_checkpoint(folder / name, weights_only=False)
+    if trainer.is_global_zero and (finished := task.finish(folder)):
+        trainer.strategy.checkpoint_io.save_checkpoint(finished, folder / BEST)
     return trainer
 
 

@@ -1,7 +1,8 @@
-"""The packaged segmenters. docs/segmentation.md says what they learnt from, and how to rebuild them."""
+"""The packaged models. docs/ says what they learnt from, and how to rebuild them."""
 
 from pathlib import Path
 
+READY = Path(__file__).with_name("ready.onnx")
 LESION_SVM = Path(__file__).with_name("lesion-svm.npz")
 SEGMENTER = Path(__file__).with_name("segmenter.onnx")
 SEGMENTER_SIDE = 352  # photos are squeezed into a square of this side
