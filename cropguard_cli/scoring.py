@@ -2,10 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from cropguard.data.datamodule import PhotoOptions
 from cropguard.data.manifest import Split
 from cropguard.data.source import Source
+from cropguard.evaluate.report import REPORT
 from cropguard.evaluate.scores import Scored, score
 from cropguard.recipes import read_recipe
 from cropguard.tasks.recipe import add_trainer_arguments
@@ -18,13 +20,16 @@ SPLIT_NAMES = {"val": "validation", "test": "test"}
 def score_command(name: str, split: Split, arguments: list[str]) -> None:
     example = f"cropguard {name}\ncropguard {name} --model runs/tomato --data.root other_farm"
     parser = command_parser(name, f"Score a classifier on its {SPLIT_NAMES[split]} photos.", example)
-    parser.add_argument("--ckpt_path", "--model", type=Path | None, help="A run's folder or a checkpoint.")
+    parser.add_argument(
+        "--ckpt_path", "--model", type=Path | None, help="A run's folder, a checkpoint or ready."
+    )
     parser.add_argument("--config", "-c", help="A recipe whose data.root and loader settings to use.")
     parser.add_argument("--print_config", action="store_true", help="Print all settings and exit.")
     parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
     parser.add_argument("--json", action="store_true", help="Print the scores as one JSON object.")
     parser.add_argument("--data.root", type=Path | None, help="Other photos than the run's own split.")
     parser.add_argument("--data.preset", type=str | None, help="Classes of those photos to keep.")
+    parser.add_argument("--data.class_map", type=str | None, help="Their classes' names in the model.")
     parser.add_argument(
         "--data.batch_size", type=int, default=PhotoOptions.batch_size, help="On each device."
     )
@@ -43,7 +48,7 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
     scored = score(
         options.ckpt_path,
         split,
-        other=data.root and Source(root=data.root, preset=data.preset),
+        other=data.root and Source(root=data.root, preset=data.preset, class_map=data.class_map),
         batch_size=data.batch_size,
         workers=data.workers,
         trainer=vars(parser.instantiate(options).trainer),
@@ -64,8 +69,12 @@ def show(scored: Scored, split: Split) -> None:
     ]
     macro = ("Mean of the classes", "", *(f"{scores[f'macro_{key}']:.1%}" for key in names))
     console.table(("Class", "Photos", "Precision", "Recall", "F1"), [*rows, macro])
-    low, high = scores["interval"]
-    console.say(
-        f"Accuracy {scores['accuracy']:.1%} on {scores['photos']} {SPLIT_NAMES[split]} photos "
-        f"(95% interval {low:.1%} to {high:.1%}). Details are in {scored.folder}."
-    )
+    for name, each in scores["datasets"].items():
+        console.say(f"{name}: {_estimate(each)} of {each['photos']} photos.")
+    console.say(f"Accuracy {_estimate(scores)} on {scores['photos']} {SPLIT_NAMES[split]} photos.")
+    right = f", and is right on {scores['answered']['accuracy']:.1%} of those" if scores["answered"] else ""
+    console.say(f"It answers {scores['statuses']['ok']:.0%} of them{right}. See {scored.folder / REPORT}")
+
+
+def _estimate(scores: dict[str, Any]) -> str:
+    return "{:.1%} (95% interval {:.1%} to {:.1%})".format(scores["accuracy"], *scores["interval"])

@@ -1,19 +1,15 @@
 """An audit in words, and as one HTML page that holds its own thumbnails."""
 
-import base64
-import io
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
 
 from cropguard.data.entry import counted
 from cropguard.data.photo import PhotoError, read_photo
 from cropguard.errors import UsageError
 from cropguard.evaluate.audit import Audit, Family
-from cropguard.files import write_json, write_text
+from cropguard.evaluate.pages import inline_photo, write_page
+from cropguard.files import write_json
 from cropguard.runs import RUNS
 
 PAGE = "audit.html"
@@ -129,10 +125,9 @@ def refuse_output_in_data(root: Path, output: Path | None) -> None:
 
 def write_report(audit: Audit, root: Path, folder: Path) -> Path:
     """Write the page and the JSON into `folder`, and return the page."""
-    environment = Environment(
-        loader=PackageLoader("cropguard.evaluate", ""), autoescape=True, undefined=StrictUndefined
-    )
-    page = environment.get_template(PAGE).render(
+    write_json(folder / FINDINGS, audit.as_json())
+    write_page(
+        folder / PAGE,
         audit=audit,
         root=root,
         findings=findings(audit),
@@ -140,8 +135,6 @@ def write_report(audit: Audit, root: Path, folder: Path) -> Path:
         thumbnail=cache(_thumbnail),
         examples=_examples,
     )
-    write_json(folder / FINDINGS, audit.as_json())
-    write_text(folder / PAGE, page)
     return folder / PAGE
 
 
@@ -153,10 +146,6 @@ def _examples(family: Family) -> Family:
 
 def _thumbnail(path: Path) -> str:
     try:
-        image = Image.fromarray(read_photo(path, THUMBNAIL))
+        return inline_photo(read_photo(path, THUMBNAIL), THUMBNAIL)
     except PhotoError:  # it has gone since it was checked
         return ""
-    image.thumbnail((THUMBNAIL, THUMBNAIL))
-    encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=75)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"

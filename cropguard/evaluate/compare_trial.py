@@ -23,10 +23,9 @@ from cropguard.evaluate.compare_table import Classical
 from cropguard.files import write_json
 from cropguard.models import BEST
 from cropguard.nn.inference import InferenceGraph
-from cropguard.nn.speed import tune
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import Recipe
-from cropguard.tasks.scoring import probabilities_of
+from cropguard.tasks.scoring import answers_of
 from cropguard.tasks.trainer import HARDWARE_OPTIONS
 
 TIMED_ANSWERS = 7
@@ -60,14 +59,15 @@ def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], fol
     seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
     checkpoint = read_checkpoint(folder / BEST, "classifier")
     # The user's own recipe names the code to run, so a class path needs no CROPGUARD_TRUST here.
-    spec = checkpoint[KEY]["spec"] | {"backbone": recipe.model["backbone"]}
-    graph = InferenceGraph.from_spec(spec).eval()
-    graph.load_state_dict(weights_under(checkpoint, "graph"))
+    spec = checkpoint[KEY]["spec"]
+    graph = InferenceGraph.restore(spec, weights_under(checkpoint, "graph"), trusted=recipe.model["backbone"])
     device = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
-    best = probabilities_of(graph, scored, device, recipe.data.batch_size, recipe.data.workers).argmax(dim=1)
+    best = answers_of(graph.for_speed(), scored, device, recipe.data.batch_size, recipe.data.workers)[
+        0
+    ].argmax(dim=1)
     image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
     with torch.inference_mode():
-        milliseconds = _milliseconds(partial(tune(graph.cpu().eval()).probabilities, image))
+        milliseconds = _milliseconds(partial(graph.cpu().eval().answer, image))
     return Trial(
         *_truth(scored),
         answers=[spec["classes"][index] for index in best.tolist()],

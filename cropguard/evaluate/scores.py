@@ -14,14 +14,16 @@ from cropguard.data.datamodule import PhotoOptions
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
-from cropguard.evaluate.metrics import accuracy, classification_scores
+from cropguard.evaluate.calibration import trust_scores
+from cropguard.evaluate.metrics import classification_scores
 from cropguard.evaluate.unseen import unseen_rows
 from cropguard.files import write_csv, write_json
 from cropguard.models import find_model
 from cropguard.runs import open_run
 from cropguard.segment.stage import CUTOUTS, segment
 from cropguard.segment.stored import segmenter_file
-from cropguard.tasks.scoring import probabilities_of
+from cropguard.statuses import STATUSES
+from cropguard.tasks.scoring import answers_of
 
 SCORES = "scores.json"
 PREDICTIONS = "predictions.csv"
@@ -47,6 +49,7 @@ def score(
     trainer: Mapping[str, Any] | None = None,
     output: Path | None = None,
     resume: bool = False,
+    report: bool = True,
 ) -> Scored:
     """On the model's own split, or on the photos of `other` that it has not learnt from."""
     checkpoint = find_model(model)
@@ -66,12 +69,23 @@ def score(
         if not run.finished:
             graph, spec = load_classifier(checkpoint)
             manifest = Manifest.load(run.write_once(MANIFEST, write_rows))
-            probabilities = probabilities_of(
-                graph.for_speed(), manifest.rows, trainer or {}, batch_size, workers
-            )
-            run.write_once(
-                SCORES, lambda path: _write(path, manifest, spec["classes"], probabilities.numpy())
-            )
+            answers = answers_of(graph.for_speed(), manifest.rows, trainer or {}, batch_size, workers)
+            probabilities, statuses = (part.numpy() for part in answers)
+
+            def write_results(path: Path) -> None:
+                _write_predictions(
+                    run.folder / PREDICTIONS, manifest, spec["classes"], probabilities, statuses
+                )
+                scores = _scores(manifest, spec["classes"], probabilities, statuses)
+                if report:
+                    from cropguard.evaluate.report import write_report  # matplotlib is slow to import
+
+                    write_report(
+                        run.folder, checkpoint, graph, manifest.rows, probabilities, statuses, scores
+                    )
+                write_json(path, scores)
+
+            run.write_once(SCORES, write_results)
     return Scored.load(run.folder)
 
 
@@ -83,28 +97,30 @@ def _cut_as_in_training(photos: Manifest, segmentation: dict[str, Any] | None, f
     return Manifest.load(cut / CUTOUTS[segmentation["part"]] / MANIFEST)
 
 
-def _write(path: Path, manifest: Manifest, classes: list[str], probabilities: Any) -> None:
-    predicted = probabilities.argmax(axis=1)
-    truth = [classes.index(row.label) for row in manifest]
-    groups = [row.group for row in manifest]
-    write_csv(
-        path.with_name(PREDICTIONS),
-        ("path", "label", "predicted", "confidence"),
-        (
-            {
-                "path": row.path,
-                "label": row.label,
-                "predicted": classes[best],
-                "confidence": f"{each[best]:.6f}",
-            }
-            for row, best, each in zip(manifest, predicted, probabilities, strict=True)
-        ),
+def _write_predictions(
+    path: Path, manifest: Manifest, classes: list[str], probabilities: Any, statuses: Any
+) -> None:
+    columns = ("path", "label", "predicted", "confidence", "status")
+    cells = (
+        (row.path, row.label, classes[each.argmax()], f"{each.max():.6f}", STATUSES[status])
+        for row, each, status in zip(manifest, probabilities, statuses, strict=True)
     )
-    scores = classification_scores(truth, predicted, classes, groups)
-    is_right = predicted == truth
+    write_csv(path, columns, (dict(zip(columns, row, strict=True)) for row in cells))
+
+
+def _scores(manifest: Manifest, classes: list[str], probabilities: Any, statuses: Any) -> dict[str, Any]:
+    predicted, truth = probabilities.argmax(axis=1), [classes.index(row.label) for row in manifest]
+    groups, is_right = [row.group for row in manifest], predicted == truth
     datasets = np.array([row.dataset for row in manifest])
-    scores["datasets"] = {
-        name: accuracy(is_right[datasets == name], np.array(groups)[datasets == name].tolist())
-        for name in sorted({row.dataset for row in manifest} - {""})
+
+    def trust(chosen: Any) -> dict[str, Any]:
+        own_groups = np.array(groups)[chosen].tolist()
+        return trust_scores(probabilities.max(axis=1)[chosen], is_right[chosen], statuses[chosen], own_groups)
+
+    return {
+        **classification_scores(truth, predicted, classes, groups),
+        **trust(slice(None)),
+        "datasets": {name: trust(datasets == name) for name in sorted(set(datasets.tolist()) - {""})},
+        "groups": groups,
+        "is_right": is_right.tolist(),
     }
-    write_json(path, scores | {"groups": groups, "is_right": is_right.tolist()})
