@@ -13,6 +13,7 @@ from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import augment
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.source import Source
+from cropguard.deploy.checking import Check
 from cropguard.deploy.export import Export, export
 from cropguard.deploy.formats import FORMATS, FormatName
 from cropguard.errors import UsageError
@@ -74,7 +75,10 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
             _run_stages(whole, source, recipe, chain, hardware)
     summary = json.loads((whole.folder / SUMMARY).read_text(encoding="utf-8"))
     test = Scored.load(whole.folder / "test") if summary["tested"] else None
-    exports = [Export(**{**each, "path": whole.folder / each["path"]}) for each in summary["exports"]]
+    exports = [
+        Export(whole.folder / each["path"], each["megabytes"], Check(**each["check"]))
+        for each in summary["exports"]
+    ]
     return Outcome(whole.folder, summary["synthetic"], test, exports)
 
 
@@ -138,14 +142,14 @@ def _try_synthetic(
     )
     rival = fit(with_synthetic, plain.with_name("fit-synthetic"), resume=True)
     without, with_ = (
-        score(model, "val", trainer=hardware, output=model / "validate", resume=True).scores
+        score(model, "val", trainer=hardware, output=model / "validate", resume=True, report=False).scores
         for model in (plain, rival)
     )
     chance = chance_of_gain(with_["is_right"], without["is_right"], without["groups"])
     helps = chance < SIGNIFICANCE and with_["accuracy"] > without["accuracy"]
     return rival if helps else plain, (
-        f"On {without['photos']} validation photos, accuracy was {with_['accuracy']:.1%} with synthetic images "
-        f"and {without['accuracy']:.1%} without (p = {chance:.2f} for a gain), "
+        f"On {without['photos']} validation photos, accuracy was {with_['accuracy']:.1%} with synthetic "
+        f"images and {without['accuracy']:.1%} without (p = {chance:.2f} for a gain), "
         f"so they were {'kept' if helps else 'not used'}."
     )
 

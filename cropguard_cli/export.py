@@ -1,21 +1,47 @@
 """cropguard export"""
 
-from cropguard.deploy.export import Export, export
-from cropguard_cli import console
-from cropguard_cli.options import call_with_options
+from collections.abc import Sequence
+from contextlib import suppress
 
-EXAMPLE = "cropguard export --format torchscript\ncropguard export --model runs/tomato --output tomato.onnx"
+from cropguard.deploy.export import Export, export
+from cropguard.deploy.serving import local_server
+from cropguard.errors import UsageError
+from cropguard_cli import console
+from cropguard_cli.options import function_parser, parse_for
+
+EXAMPLE = """cropguard export --format torchscript
+cropguard export --model runs/tomato --int8 --prune 0.5 --output tomato.onnx
+cropguard export --format web --model ready --serve"""
 
 
 def main(arguments: list[str]) -> None:
-    show(call_with_options(export, arguments, name="export", example=EXAMPLE))
+    parser = function_parser(export, name="export", example=EXAMPLE)
+    parser.add_argument("--serve", action="store_true", help="Then serve the web app to this computer.")
+    options = parse_for(export, parser, arguments)
+    if (serve := options.pop("serve")) and options.format != "web":
+        raise UsageError("--serve is for --format web.")
+    show([result := export(**options)])
+    if options.format == "android":
+        console.say(
+            f"Open {result.path / 'android'} in Android Studio, or run ./gradlew assembleDebug there."
+        )
+    if serve:
+        with local_server(result.path) as server, suppress(KeyboardInterrupt):
+            console.say(f"Open http://127.0.0.1:{server.server_port}/ in a browser. Ctrl-C stops serving.")
+            server.serve_forever()
 
 
-def show(result: Export) -> None:
-    checked_on = (
-        f"{result.photos} of its photos" if result.photos else "test patterns (its photos are absent)"
+def show(results: Sequence[Export]) -> None:
+    def percent(share: float | None) -> str:
+        return "-" if share is None else f"{share:.1%}"
+
+    rows = (
+        (it.path.name, f"{it.megabytes:.1f} MB", f"{it.check.milliseconds:.1f} ms")
+        + tuple(map(percent, (it.check.accuracy, it.check.source_accuracy, it.check.agreement)))
+        + (f"{it.check.largest_difference:.0e}",)
+        for it in results
     )
-    console.say(
-        f"Wrote {result.path} ({result.path.stat().st_size / 1e6:.1f} MB). On {checked_on}, its probabilities "
-        f"are within {result.largest_difference:.0e} of the checkpoint's."
-    )
+    console.table(("Export", "Size", "Latency", "Accuracy", "Source's", "Agreement", "Largest gap"), rows)
+    photos = results[0].check.photos
+    checked_on = f"{photos} of its photos" if photos else "test patterns, since its photos are not here"
+    console.say(f"Checked on {checked_on}. Wrote {' and '.join(str(it.path) for it in results)}.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any, NoReturn
 
-from jsonargparse import ArgumentParser, DefaultHelpFormatter
+from jsonargparse import ArgumentParser, DefaultHelpFormatter, Namespace
 
 from cropguard.errors import UsageError
 
@@ -32,15 +32,22 @@ def command_parser(name: str, description: str, example: str) -> CommandParser:
     )
 
 
-def call_with_options(function: Callable[..., Any], arguments: list[str], *, name: str, example: str) -> Any:
-    """Call `function` as `cropguard NAME`.
-
-    Parameters with no default are positional, those that default to False are flags, and a dataclass gives
-    dotted options such as `--data.root`.
-    """
+def function_parser(function: Callable[..., Any], *, name: str, example: str) -> CommandParser:
+    """Parameters with no default are positional, and a dataclass gives dotted options such as `--data.root`."""
     parser = command_parser(name, (function.__doc__ or "").split("\n")[0], example)
     parser.usage = None
     parser.add_function_arguments(function, as_positional=True, as_group=False)
+    return parser
+
+
+def parse_for(function: Callable[..., Any], parser: CommandParser, arguments: list[str]) -> Namespace:
+    """Parameters that default to False are flags."""
     flags = {f"--{key}" for key, value in signature(function).parameters.items() if value.default is False}
-    options = parser.parse_args([f"{word}=true" if word in flags else word for word in arguments])
-    return function(**parser.instantiate(options))
+    return parser.instantiate(
+        parser.parse_args([f"{word}=true" if word in flags else word for word in arguments])
+    )
+
+
+def call_with_options(function: Callable[..., Any], arguments: list[str], *, name: str, example: str) -> Any:
+    """Call `function` as `cropguard NAME`."""
+    return function(**parse_for(function, function_parser(function, name=name, example=example), arguments))

@@ -33,8 +33,8 @@ def _show(outcome: Outcome) -> None:
     console.say(outcome.synthetic)
     if outcome.test:
         scoring.show(outcome.test, "test")
-    for each in outcome.exports:
-        export.show(each)
+    if outcome.exports:
+        export.show(outcome.exports)
     manifest = Manifest.load(outcome.folder / "segment" / MANIFEST)
     row = (manifest.select("test") or manifest.rows)[0]
     if row.mask and row.path.is_file():

@@ -1,115 +1,163 @@
-"""Exporting a classifier, and keeping the file only if it answers as its checkpoint does."""
+"""Exporting a classifier, and keeping the result only if it answers as its checkpoint does."""
 
 import json
 import logging
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, cast
 
-import numpy as np
+import onnx
 from torch import nn
 
-from cropguard import __version__
 from cropguard.checkpoints import load_classifier
-from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.photo import PhotoError, Pixels, read_photo, resize
+from cropguard.deploy.apps import APPS, App, AppName, check_app, write_app
+from cropguard.deploy.checking import Check, check, validation_rows
 from cropguard.deploy.cutter import cutter_for, grabcut_for
 from cropguard.deploy.formats import FORMATS, FormatName
-from cropguard.deploy.runtimes import FORMAT, open_runtime
-from cropguard.deploy.torch_runtimes import CheckpointRuntime
+from cropguard.deploy.metadata import metadata_of
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import atomic, refuse_existing
 from cropguard.models import find_model
+from cropguard.onnx_weights import narrow_weights
 from cropguard.runs import open_run
 
 log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3
-CHECKED_PHOTOS = 32
+CHECKED_PHOTOS, CHECKED_IF_LOSSY = 48, 2000
 
 
 @dataclass(frozen=True)
 class Export:
     path: Path
-    photos: int  # real photos that it was checked on
-    largest_difference: float  # in any probability, from the checkpoint's
+    megabytes: float  # of the model alone
+    check: Check
+
+
+@dataclass(frozen=True)
+class _Shrinking:
+    int8: bool
+    prune: float
+    recovery_epochs: int
+    max_loss: float
+
+    @property
+    def is_lossy(self) -> bool:
+        return self.int8 or self.prune > 0
 
 
 def export(
-    format: FormatName = "onnx",
+    format: Literal[FormatName, AppName] = "onnx",
     model: Path | None = None,
     output: Path | None = None,
     overwrite: bool = False,
+    int8: bool = False,
+    prune: float = 0.0,
+    recovery_epochs: int = 8,
+    max_loss: float = 1.0,
     takes_cutouts: bool = False,
+    app: App = App(),  # noqa: B008 (it is frozen)
 ) -> Export:
-    """Write a classifier as one file that takes photos of any size, and check it against its checkpoint.
+    """Write a classifier as one file or as a phone app, and check it against its checkpoint.
 
     Args:
-        format: onnx needs only onnxruntime to run, and torchscript only torch.
-        model: A run's folder or a checkpoint. By default the newest classifier in ./runs.
-        output: The file to write. By default in a new folder in ./runs.
+        format: onnx needs only onnxruntime to run, torchscript and pt2 only torch. web and android are apps.
+        model: A run's folder, a checkpoint or ready. By default the newest classifier in ./runs.
+        output: The file, or an app's folder. By default in a new folder in ./runs.
         overwrite: Replace the output if it exists.
+        int8: Store the weights in 8 bits, at a quarter of the size. For onnx and the apps.
+        prune: Share of the channels to remove, such as 0.5. The model then trains to recover.
+        recovery_epochs: The length of that training.
+        max_loss: Points of validation accuracy that --int8 and --prune may cost. Beyond it, nothing is kept.
         takes_cutouts: For a classifier of GrabCut's cut-outs: you will segment the export's input yourself.
+        app: For web and android.
     """
-    checkpoint = find_model(model)
-    if output:
+    checkpoint, shrinking = find_model(model), _Shrinking(int8, prune, recovery_epochs, max_loss)
+    _check_request(checkpoint, format, shrinking, takes_cutouts)
+    if format in APPS:
+        check_app(cast(AppName, format), app, output, overwrite)
+    elif output:
         refuse_existing(output, overwrite, keep=[checkpoint])
-        return _write_checked(checkpoint, format, output, takes_cutouts)
+
+    def write(path: Path) -> Export:
+        with TemporaryDirectory() as scratch:
+            file = Path(scratch, "model.onnx") if format in APPS else path
+            kind = cast(FormatName, "onnx" if format in APPS else format)
+            result = _write_checked(checkpoint, kind, file, shrinking, takes_cutouts, Path(scratch))
+            if format in APPS:
+                write_app(cast(AppName, format), file, app, path)
+            return Export(path, file.stat().st_size / 1e6, result)
+
+    if output:
+        return write(output)
     with open_run("export", None, {"model": checkpoint, "format": format}) as run:
-        return _write_checked(
-            checkpoint, format, run.folder / f"model{FORMATS[format].suffix}", takes_cutouts
-        )
+        name = format if format in APPS else f"model{FORMATS[cast(FormatName, format)].suffix}"
+        return write(run.folder / name)
 
 
-def _write_checked(checkpoint: Path, format: FormatName, path: Path, takes_cutouts: bool) -> Export:
-    graph, spec = load_classifier(checkpoint)
-    if takes_cutouts != bool(grabcut_for(spec)):
+def _check_request(checkpoint: Path, format: str, shrinking: _Shrinking, takes_cutouts: bool) -> None:
+    if not 0 <= shrinking.prune <= 0.9 or shrinking.recovery_epochs < 1 or not shrinking.max_loss >= 0:
+        raise UsageError("--prune runs from 0 to 0.9, --recovery_epochs from 1, and --max_loss from 0.")
+    if shrinking.int8 and format not in ("onnx", *APPS):
+        raise UsageError(f"--int8 is for onnx and the apps, not {format}.")
+    needs_grabcut = bool(grabcut_for(load_classifier(checkpoint)[1]))
+    if takes_cutouts and (format in APPS or not needs_grabcut):
         raise UsageError(
-            "--takes_cutouts is only for a classifier of GrabCut's cut-outs."
-            if takes_cutouts
-            else "This classifier learnt from GrabCut's cut-outs, and GrabCut cannot go into an export. Train on "
-            "those of `segment --method net`, or add --takes_cutouts and segment the export's input yourself."
+            "--takes_cutouts is only for a classifier of GrabCut's cut-outs, and not for an app."
         )
-    metadata = {
-        "format": FORMAT,
-        "cropguard": __version__,
-        "classes": spec["classes"],
-        "image_size": spec["image_size"],
-        "takes_cutouts": spec["segmentation"]["part"] if takes_cutouts else None,
-    }
-    real = _validation_photos(checkpoint, 2 * spec["image_size"], takes_cutouts)
-    photos = real + _odd_sized_patterns()
+    if needs_grabcut and not takes_cutouts:
+        raise UsageError(
+            "This classifier learnt from GrabCut's cut-outs, and GrabCut cannot go into an export. Train on "
+            "those of `segment --method net`, or add --takes_cutouts and segment the input yourself."
+        )
+    if shrinking.is_lossy and not any(row.split == "val" for row in validation_rows(checkpoint, 1)):
+        raise UsageError(
+            "--int8 and --prune are checked on the model's validation photos, and it has none at hand. "
+            "Give --model a run whose photos are still there."
+        )
+
+
+def _write_checked(
+    checkpoint: Path,
+    format: FormatName,
+    path: Path,
+    shrinking: _Shrinking,
+    takes_cutouts: bool,
+    scratch: Path,
+) -> Check:
+    exported = checkpoint
+    if shrinking.prune:
+        from cropguard.deploy.slimming import slim  # Lightning is slow to import
+
+        exported = slim(checkpoint, shrinking.prune, shrinking.recovery_epochs, scratch)
+    graph, spec = load_classifier(exported)
+    metadata = json.dumps(metadata_of(graph, spec, takes_cutouts))
     log.info("Exporting to %s.", format)
     with atomic(path) as partial:
         try:
-            FORMATS[format].write(
-                nn.Sequential(cutter_for(spec), graph).eval(), json.dumps(metadata), partial
-            )
+            FORMATS[format].write(nn.Sequential(cutter_for(spec), graph).eval(), metadata, partial)
         except RuntimeError as error:
             reason = str(error.__cause__ or error).strip().split("\n")[0]
             raise CropGuardError(f"{spec['backbone']} could not be exported to {format}: {reason}") from error
-        expected = CheckpointRuntime(checkpoint, grabcut=False)(photos)
-        difference = float(np.abs(open_runtime(partial)(photos) - expected).max())
-        if not difference <= TOLERANCE:
-            raise CropGuardError(
-                f"The {format} file's probabilities differ from the checkpoint's by up to {difference:.2g}, "
-                "so it was not kept. Try the other format."
-            )
-    return Export(path, len(real), difference)
+        if shrinking.int8:
+            narrow_weights(narrowed := onnx.load_from_string(partial.read_bytes()), "int8")
+            partial.write_bytes(narrowed.SerializeToString())
+        rows = validation_rows(checkpoint, CHECKED_IF_LOSSY if shrinking.is_lossy else CHECKED_PHOTOS)
+        result = check(partial, checkpoint, rows)
+        _refuse_if_worse(result, format, shrinking)
+    return result
 
 
-def _validation_photos(checkpoint: Path, side: int, takes_cutouts: bool) -> list[Pixels]:
-    if not (checkpoint.parent / MANIFEST).exists():
-        return []
-    manifest = Manifest.load(checkpoint.parent / MANIFEST)
-    rows = manifest.select("val") or manifest.select("train")
-    photos = []
-    for row in rows[:: max(1, len(rows) // CHECKED_PHOTOS)][:CHECKED_PHOTOS]:
-        with suppress(PhotoError):  # moved since training; the result says how many were used
-            photos.append(read_photo(row.path if takes_cutouts else row.source or row.path, side))
-    return photos
-
-
-def _odd_sized_patterns() -> list[Pixels]:
-    blotches = np.random.default_rng(0).integers(0, 256, (12, 12, 3), dtype=np.uint8)
-    return [resize(blotches, width, height) for width, height in ((37, 23), (150, 701), (640, 480))]
+def _refuse_if_worse(result: Check, format: str, shrinking: _Shrinking) -> None:
+    if not shrinking.is_lossy and not result.largest_difference <= TOLERANCE:
+        raise CropGuardError(
+            f"The {format} file's probabilities differ from the checkpoint's by up to "
+            f"{result.largest_difference:.2g}, so it was not kept. Try another format."
+        )
+    ours, theirs = result.accuracy or 0.0, result.source_accuracy or 0.0
+    if shrinking.is_lossy and 100 * (theirs - ours) > shrinking.max_loss + 1e-9:
+        raise CropGuardError(
+            f"On {result.photos} validation photos the export scores {ours:.1%} and its source {theirs:.1%}, "
+            "so it was not kept. Shrink it less, or raise --recovery_epochs or --max_loss."
+        )

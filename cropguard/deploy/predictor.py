@@ -1,59 +1,75 @@
 """Diagnosing photos with a finished model."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cropguard.data.classes import crop_of, name_key
+from cropguard.data.entry import some
 from cropguard.data.find import find_photos
-from cropguard.data.photo import PhotoError, Pixels, read_photo
+from cropguard.data.photo import PhotoError, Pixels, photo_circumstances, read_photo
+from cropguard.deploy.advice import Adviser, Language
+from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.runtimes import open_runtime
 from cropguard.errors import UsageError
 from cropguard.models import find_model
 from cropguard.progress import parallel_map, usable_cores
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.severity import area_matters, measure
+from cropguard.statuses import OK, STATUSES, UNFAMILIAR, UNSURE
+
+log = logging.getLogger(__name__)
 
 Photo = str | os.PathLike[str] | Pixels
 BATCH = 8
 TOP = 5
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    path: str | None
-    status: Literal["ok", "error"]
-    label: str | None = None
-    confidence: float | None = None
-    top: dict[str, float] | None = None  # the likeliest classes, best first
-    severity: float | None = None  # percent of the leaf's area
-    error: str | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        known = {key: value for key, value in asdict(self).items() if value is not None}
-        return {"path": None, "status": None, "label": None, "confidence": None, "top": {}} | known
+LEAST_SHARE_OF_CROP = 0.05  # with less, the model sees another crop, and its ranking of this one means little
 
 
 class Predictor:
-    """`model` is a run's folder, a checkpoint or an export; by default the newest classifier in ./runs."""
+    """A classifier, ready to diagnose.
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, *, severity: bool = True) -> None:
-        self._runtime = open_runtime(find_model(None if model is None else Path(model)))
-        self.classes: list[str] = self._runtime.metadata["classes"]
+    Args:
+        model: A run's folder, a checkpoint, an export or "ready". By default the newest classifier in ./runs,
+            or else the packaged ready model.
+        severity: Measure it, which takes several times as long as the diagnosis.
+        crop: Answer only with this crop's classes.
+        language: Of the advice.
+        advice: A YAML file to use instead of the packaged advice.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        severity: bool = True,
+        crop: str | None = None,
+        language: Language = "en",
+        advice: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.path = find_model(None if model is None else Path(model), or_ready=True)
+        self._runtime = open_runtime(self.path)
+        self.metadata = self._runtime.metadata
+        self.classes: list[str] = self.metadata["classes"]
         # Decoding smaller than this would show in what the network sees.
-        self._decoded_side = 2 * self._runtime.metadata["image_size"]
-        self._segmenter = (
-            load_segmenter() if severity and not self._runtime.metadata.get("takes_cutouts") else None
-        )
+        self.decoded_side = 2 * self.metadata["image_size"]
+        self._allowed = _classes_of(crop, self.classes) if crop else None
+        self._adviser = Adviser(self.classes, advice)
+        self._language = language
+        self._segmenter = load_segmenter() if severity and not self.metadata["takes_cutouts"] else None
+        self.segments = bool(self._segmenter) or self.metadata["segments"]  # so needs more than a thumbnail
+        if not self.metadata["calibration_photos"]:
+            log.warning("This model was not calibrated on validation photos, so its confidence is rough.")
 
     def diagnose(self, photo: Photo) -> Diagnosis:
         """One file, or one uint8 RGB array [H, W, 3]."""
-        return self._diagnose_batch([photo])[0]
+        return self.diagnose_batch([photo])[0]
 
     def diagnose_all(self, photos: Photo | Iterable[Photo]) -> Iterator[Diagnosis]:
         """Files, folders and arrays, in order. A bad file gets the status `error`, and stops nothing."""
@@ -61,9 +77,10 @@ class Predictor:
         each = list(chain.from_iterable(map(_expand, given)))
         size = min(BATCH, -(-len(each) // usable_cores())) or 1
         batches = [each[start : start + size] for start in range(0, len(each), size)]
-        return chain.from_iterable(parallel_map(self._diagnose_batch, batches, "Diagnosing"))
+        return chain.from_iterable(parallel_map(self.diagnose_batch, batches, "Diagnosing"))
 
-    def _diagnose_batch(self, photos: Sequence[Photo]) -> list[Diagnosis]:
+    def diagnose_batch(self, photos: Sequence[Photo]) -> list[Diagnosis]:
+        """A few files or arrays, on the calling thread."""
         paths = [None if isinstance(photo, np.ndarray) else os.fspath(photo) for photo in photos]
         diagnoses: dict[int, Diagnosis] = {}
         readable: dict[int, Pixels] = {}
@@ -73,8 +90,10 @@ class Predictor:
             except PhotoError as error:
                 diagnoses[index] = Diagnosis(paths[index], "error", error=str(error))
         if readable:
-            for index, probabilities in zip(readable, self._runtime(list(readable.values())), strict=True):
-                diagnoses[index] = self._answer(paths[index], readable[index], probabilities)
+            for index, *answer in zip(readable, *self._runtime(list(readable.values())), strict=True):
+                diagnoses[index] = self._answer(readable[index], *answer)
+                if path := paths[index]:
+                    diagnoses[index] = replace(diagnoses[index], path=path, **photo_circumstances(Path(path)))
         return [diagnoses[index] for index in range(len(photos))]
 
     def _pixels(self, photo: Photo) -> Pixels:
@@ -82,24 +101,50 @@ class Predictor:
             path = Path(photo)
             if path.is_dir():
                 raise PhotoError(f"{path} is a folder with no photos in it.")
-            return read_photo(path, self._decoded_side)
+            return read_photo(path, self.decoded_side)
         if photo.dtype != np.uint8 or photo.ndim != 3 or photo.shape[2] != 3 or not photo.size:
             raise UsageError(
                 f"An array must be uint8 RGB of shape [H, W, 3], not {photo.dtype} {photo.shape}."
             )
         return photo
 
-    def _answer(self, path: str | None, pixels: Pixels, probabilities: NDArray[np.float32]) -> Diagnosis:
-        ranked = np.argsort(-probabilities, kind="stable")[:TOP]
+    def _answer(self, pixels: Pixels, probabilities: NDArray[np.float32], status: int) -> Diagnosis:
+        candidates = np.arange(len(probabilities)) if self._allowed is None else self._allowed
+        if self._allowed is not None:
+            share = probabilities[candidates].sum()
+            probabilities = probabilities / max(share, LEAST_SHARE_OF_CROP)
+            if status != UNFAMILIAR:
+                is_sure = probabilities[candidates].max() >= self.metadata["unsure_below"]
+                status = OK if is_sure and share >= LEAST_SHARE_OF_CROP else UNSURE
+        ranked = candidates[np.argsort(-probabilities[candidates], kind="stable")[:TOP]]
         top = {self.classes[index]: round(float(probabilities[index]), 6) for index in ranked}
         label = self.classes[ranked[0]]
-        return Diagnosis(path, "ok", label, top[label], top, self._severity(pixels, label))
+        severity = None if status == UNFAMILIAR else self._severity(pixels, label)
+        advice = self._adviser.on(label, STATUSES[status], self._language)
+        return Diagnosis(None, STATUSES[status], label, top[label], top, severity, advice)
 
     def _severity(self, pixels: Pixels, label: str) -> float | None:
         if not self._segmenter or not area_matters(label):
             return None
         severity = measure(self._segmenter(pixels)).severity
         return None if severity is None else round(severity, 2)
+
+
+def _classes_of(crop: str, classes: Sequence[str]) -> NDArray[np.intp]:
+    crops = [crop_of(name) or "" for name in classes]
+    chosen = np.flatnonzero([name_key(each) == name_key(crop_of(crop) or crop) for each in crops])
+    if not len(chosen):
+        known = some(sorted(set(crops) - {""}), 30)
+        raise UsageError(
+            f"The model has no class of {crop}. "
+            + (f"Its crops are: {known}." if known else "Its classes name no crop, so leave out --crop.")
+        )
+    if len(chosen) == 1:
+        raise UsageError(
+            f"The model knows {crop} only as {classes[chosen[0]]}, and would call any such leaf that. "
+            "Train on photos of its diseases."
+        )
+    return chosen
 
 
 def _expand(photo: Photo) -> Sequence[Photo]:

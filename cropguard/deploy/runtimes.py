@@ -3,9 +3,9 @@
 import json
 import pkgutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +17,38 @@ METADATA = "cropguard.json"
 FORMAT = 1
 
 
+class Answers(NamedTuple):
+    probabilities: NDArray[np.float32]  # [photos, classes]
+    statuses: NDArray[np.int64]  # indices into STATUSES
+
+    @classmethod
+    def joined(cls, outputs: Iterable[Sequence[Any]]) -> "Answers":
+        return cls(*(np.concatenate(part) for part in zip(*outputs, strict=True)))
+
+
 class Runtime(Protocol):
     """Callable from several threads at once."""
 
     metadata: dict[str, Any]
 
-    def __call__(self, photos: Sequence[Pixels]) -> NDArray[np.float32]:
-        """Probabilities [photos, classes] for RGB photos of any sizes."""
+    def __call__(self, photos: Sequence[Pixels]) -> Answers:
+        """For RGB photos of any sizes."""
 
 
 def open_runtime(path: Path) -> Runtime:
     """By what the file is, whatever its name."""
-    name = "cropguard.deploy.runtimes.OnnxRuntime"
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            is_script = any(member.endswith(f"/extra/{METADATA}") for member in archive.namelist())
-        name = f"cropguard.deploy.torch_runtimes.{'TorchScript' if is_script else 'Checkpoint'}Runtime"
-    runtime: Runtime = pkgutil.resolve_name(name)(path)
+    if not zipfile.is_zipfile(path):
+        return OnnxRuntime(path)
+    with zipfile.ZipFile(path) as archive:
+        names = {member.partition("/")[2] for member in archive.namelist()}
+    kind = (
+        "Pt2"
+        if "archive_format" in names
+        else "TorchScript"
+        if f"extra/{METADATA}" in names
+        else "Checkpoint"
+    )
+    runtime: Runtime = pkgutil.resolve_name(f"cropguard.deploy.torch_runtimes.{kind}Runtime")(path)
     return runtime
 
 
@@ -58,5 +73,5 @@ class OnnxRuntime:
             raise CropGuardError(f"{path} is damaged, or is not a CropGuard checkpoint or export.") from error
         self.metadata = parse_metadata(metadata, path)
 
-    def __call__(self, photos: Sequence[Pixels]) -> NDArray[np.float32]:
-        return np.concatenate([self.session.run(None, {"photos": as_batch(photo)})[0] for photo in photos])
+    def __call__(self, photos: Sequence[Pixels]) -> Answers:
+        return Answers.joined(self.session.run(None, {"photos": as_batch(photo)}) for photo in photos)

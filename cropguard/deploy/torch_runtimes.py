@@ -8,13 +8,11 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import nn
 
 from cropguard.data.photo import Pixels
-from cropguard.deploy.runtimes import METADATA, as_batch, parse_metadata
+from cropguard.deploy.runtimes import METADATA, Answers, as_batch, parse_metadata
 from cropguard.errors import CropGuardError
 
 
@@ -25,17 +23,19 @@ class CheckpointRuntime:
         # timm is slow to import, and TorchScript needs none.
         from cropguard.checkpoints import load_classifier
         from cropguard.deploy.cutter import cutter_for, grabcut_for
+        from cropguard.deploy.metadata import metadata_of
 
-        graph, self.metadata = load_classifier(path)
-        self.grabcut = grabcut_for(self.metadata) if grabcut else None
-        whole = nn.Sequential(cutter_for(self.metadata), graph)
+        graph, spec = load_classifier(path)
+        self.metadata = metadata_of(graph, spec)
+        self.grabcut = grabcut_for(spec) if grabcut else None
+        whole = nn.Sequential(cutter_for(spec), graph)
         gpus = [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
         if not gpus:
             graph.for_speed()
         self.replicas = cycle([copy.deepcopy(whole).to(gpu) for gpu in gpus] or [whole])
 
     @torch.inference_mode()
-    def __call__(self, photos: Sequence[Pixels]) -> NDArray[np.float32]:
+    def __call__(self, photos: Sequence[Pixels]) -> Answers:
         _use_one_core_in_workers()
         cutter, graph = cast(tuple[nn.Module, Any], next(self.replicas))
         images = [
@@ -43,8 +43,7 @@ class CheckpointRuntime:
             for photo in (map(self.grabcut, photos) if self.grabcut else photos)
         ]
         batch = torch.cat(images).contiguous(memory_format=torch.channels_last)
-        probabilities: NDArray[np.float32] = graph.probabilities(batch).cpu().numpy()
-        return probabilities
+        return Answers(*(part.cpu().numpy() for part in graph.answer(batch)))
 
 
 class TorchScriptRuntime:
@@ -58,10 +57,26 @@ class TorchScriptRuntime:
         self.metadata = parse_metadata(files[METADATA], path)
 
     @torch.inference_mode()
-    def __call__(self, photos: Sequence[Pixels]) -> NDArray[np.float32]:
+    def __call__(self, photos: Sequence[Pixels]) -> Answers:
         _use_one_core_in_workers()
         with torch.jit.optimized_execution(False):  # or it would compile again for each new size of photo
-            return torch.cat([self.module(torch.from_numpy(as_batch(photo))) for photo in photos]).numpy()
+            return Answers.joined(self.module(torch.from_numpy(as_batch(photo))) for photo in photos)
+
+
+class Pt2Runtime:
+    def __init__(self, path: Path) -> None:
+        files: dict[str, Any] = {METADATA: ""}
+        try:
+            with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+                self.module = torch.export.load(file, extra_files=files).module()
+            self.metadata = parse_metadata(files[METADATA], path)
+        except (RuntimeError, ValueError) as error:
+            raise CropGuardError(f"{path} is damaged, or is not CropGuard's. Export it again.") from error
+
+    @torch.inference_mode()
+    def __call__(self, photos: Sequence[Pixels]) -> Answers:
+        _use_one_core_in_workers()
+        return Answers.joined(self.module(torch.from_numpy(as_batch(photo))) for photo in photos)
 
 
 def _use_one_core_in_workers() -> None:

@@ -11,7 +11,7 @@ from cropguard.weights import LESION_SVM, SEGMENTER
 Method = Literal["net", "grabcut-svm"]
 Segmenter = Callable[[Pixels], Pixels]
 
-DEFAULT_METHOD: Method = "grabcut-svm"
+DEFAULT_METHOD: Method = "net"
 
 
 def resolve(method: Method | None, model: Path | None) -> tuple[Method, Path]:

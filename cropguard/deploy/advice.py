@@ -1,0 +1,55 @@
+"""What to do about a diagnosis. The text is in one YAML file, which users can replace."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from cropguard.data.class_map import PUBLIC, new_names
+from cropguard.data.classes import crop_of, match_classes
+from cropguard.errors import UsageError
+from cropguard.statuses import Status
+from cropguard.yaml_file import read_yaml
+
+Language = Literal["en", "zh"]
+Entry = dict[str, dict[str, str]]  # language, then heading
+PACKAGED = Path(__file__).with_name("advice.yaml")
+REFUSALS = ("unsure", "unfamiliar")
+
+
+class Adviser:
+    def __init__(self, classes: Sequence[str], file: str | os.PathLike[str] | None = None) -> None:
+        packaged = _read(PACKAGED)
+        entries = _read(Path(file)) if file else packaged
+        self.refusals = {status: entries.get(status, packaged[status]) for status in REFUSALS}
+        notice = entries.get("notice", {})
+        # A bare `Anthracnose` may be of any crop, so only a name with a crop is taken for a public class.
+        public = new_names(PUBLIC, filter(crop_of, classes))
+        own, renamed = match_classes(classes, entries), match_classes(public.values(), entries)
+        self.classes: dict[str, Entry] = {
+            label: {language: text | notice.get(language, {}) for language, text in entries[name].items()}
+            for label in classes
+            if (name := own.get(label) or renamed.get(public.get(label, "")))
+        }
+
+    def on(self, label: str, status: Status, language: Language) -> dict[str, str] | None:
+        """A refused photo gets advice on retaking it, never a treatment."""
+        entry = self.classes.get(label, {}) if status == "ok" else self.refusals[status]
+        text = entry.get(language) or next(iter(entry.values()), None)
+        return dict(text) if text else None
+
+
+def _read(path: Path) -> dict[str, Entry]:
+    if not path.is_file():
+        raise UsageError(f"There is no advice file {path}. Start from a copy of {PACKAGED}.")
+    entries = read_yaml(path, as_text=True)
+    for name, entry in entries.items() if isinstance(entries, dict) else [("its text", None)]:
+        texts = entry.values() if isinstance(entry, dict) else [None]
+        if not all(
+            isinstance(text, dict) and all(isinstance(it, str) for it in text.values()) for text in texts
+        ):
+            raise UsageError(
+                f"In {path}, {name} is not in the form `class:`, then `en:` or `zh:`, then `heading: text`, "
+                f"each indented further. See {PACKAGED}."
+            )
+    return dict(entries)
