@@ -1,7 +1,6 @@
 """From a real photo to a synthetic one that is just as sharp."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
@@ -11,17 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
-from cropguard.checkpoints import KEY, read_checkpoint, weights_under
 from cropguard.data.cache import photo_cache
 from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels, read_photo, resize
 from cropguard.data.unpaired import First, leaf_of, vary
-from cropguard.errors import CropGuardError
-from cropguard.models import LAST
 from cropguard.nn.guided_translator import without_background
-from cropguard.nn.speed import tune
 from cropguard.nn.translator import Paint
-from cropguard.tasks.translation import Translation, TranslationSpec
+from cropguard.tasks.gan import GanSpec
 
 FULL_SIDE = 512  # a larger photo is reduced, but never below this
 
@@ -69,7 +64,7 @@ def _blend(photo: Pixels, guide: Pixels, opacity: NDArray[Any]) -> NDArray[Any]:
 class Painter(nn.Module):
     """A GAN's two averaged generators."""
 
-    def __init__(self, design: TranslationSpec, to_a: nn.Module, to_b: nn.Module) -> None:
+    def __init__(self, design: GanSpec, to_a: nn.Module, to_b: nn.Module) -> None:
         super().__init__()
         self.design, self.to_a, self.to_b = design, to_a, to_b
 
@@ -100,17 +95,3 @@ class Painter(nn.Module):
 
 def as_tensor(pixels: Pixels, side: int) -> Tensor:
     return torch.from_numpy(resize(pixels, side, side)).permute(2, 0, 1).contiguous() / 127.5 - 1
-
-
-def load_painter(model: Path) -> Painter:
-    """From an augment run's folder, or its checkpoint."""
-    path = model / LAST if model.is_dir() else model
-    checkpoint = read_checkpoint(path, Translation.kind)
-    try:
-        design = TranslationSpec(**checkpoint[KEY]["spec"])
-        to_a, to_b = design.generator(backwards=True), design.generator(backwards=False)
-        to_a.load_state_dict(weights_under(checkpoint, "a.averaged"))
-        to_b.load_state_dict(weights_under(checkpoint, "b.averaged"))
-    except (KeyError, TypeError, RuntimeError) as error:
-        raise CropGuardError(f"{path} is damaged: its weights do not fit its settings.") from error
-    return tune(Painter(design, to_a, to_b)).eval()

@@ -32,6 +32,12 @@ TRIES_AN_IMAGE = 4
 PREVIEWS, MOST_FOR_KID = 64, 1000  # of each class's first candidates
 
 
+def image_path(run: Path, classes: list[str], label: str, number: int) -> Path:
+    """The class's number keeps folders apart where names differ only in what a path cannot hold."""
+    folder = "-".join([str(classes.index(label)), *re.findall(r"\w+", label[:40])])
+    return run.resolve() / IMAGES / folder / f"{number:06}.jpg"
+
+
 class Candidate(NamedTuple):
     source: Row
     orientation: int
@@ -100,7 +106,7 @@ class Sampler(LightningModule):
         self, painter: Painter, judge: Judge, folder: Path, *, first: First, screen: bool, seed: int
     ) -> None:
         super().__init__()
-        self.painter, self.judge, self.folder = painter, judge, folder.resolve() / IMAGES
+        self.painter, self.judge, self.folder = painter, judge, folder
         self.first, self.screen, self.seed = first, screen, seed
 
     def harvest(
@@ -167,9 +173,7 @@ class Sampler(LightningModule):
         if self.screen:
             fault = pixel_fault(source.small, painting.guide.small, result, source.small_leaf)
             fault = fault or self.judge.class_fault(features, candidate.source.label, target)
-        # The number keeps folders apart where names differ only in what a path cannot hold.
-        folder = "-".join([str(self.painter.design.classes.index(target)), *re.findall(r"\w+", target[:40])])
-        path = self.folder / folder / f"{candidate.number:06}.jpg"
+        path = image_path(self.folder, self.painter.design.classes, target, candidate.number)
         if not fault:
             save_image(path, image)
         shown = preview(source.photo, image) if candidate.number < PREVIEWS else None

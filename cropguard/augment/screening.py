@@ -74,6 +74,7 @@ class Judge(nn.Module):
         self.real: dict[str, Tensor] = {}
 
     def fit(self, photos: Mapping[str, Sequence[Row]], device: torch.device) -> None:
+        self.device = device
         self.network.to(device)
         for label, rows in track(photos.items(), "Studying the real photos", len(photos)):
             spread = np.linspace(0, len(rows) - 1, min(len(rows), MOST_PHOTOS_A_CLASS)).round().astype(int)
@@ -96,9 +97,9 @@ class Judge(nn.Module):
         x = (((images + 1) / 2 - mean) / std).contiguous(memory_format=torch.channels_last)
         return self.network(x).float().cpu()
 
-    def class_fault(self, features: Tensor, source: str, target: str) -> str | None:
+    def class_fault(self, features: Tensor, source: str | None, target: str) -> str | None:
         scores = dict(zip(self.real, self.head(features / self.scale).tolist(), strict=True))
-        if scores[source] >= scores[target]:
+        if source and scores[source] >= scores[target]:
             return STILL_SOURCE
         rivals = [score for label, score in scores.items() if self.crops[label] == self.crops[target]]
         return OTHER_CLASS if max(rivals) > scores[target] else None

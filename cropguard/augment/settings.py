@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from cropguard.errors import UsageError
 
+GanName = Literal["iar", "ar", "cycle", "cdcgan", "sr"]
 ON_CPU: dict[str, Any] = {
     "size": 96,
     "batch_size": 4,
@@ -23,6 +24,7 @@ ON_GPU: dict[str, Any] = {
     "activation_network": "resnet34.a1_in1k",
     "activation_layer": 4,
 }
+OF_GAN: dict[str, dict[str, Any]] = {"cdcgan": {"rate": 0.0003, "batch_size": 8}, "sr": {"size": 256}}
 CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
 WEIGHTS = {"cycle_weight": 2.0, "activation_weight": 0.5, "identity_weight": 1.0, "texture_weight": 20.0}
 PLAIN_WEIGHTS = {
@@ -50,7 +52,7 @@ class AugmentSettings:
     """The GAN, and what to make with it.
 
     Args:
-        gan: IAR-GAN, AR-GAN or CycleGAN.
+        gan: IAR-GAN, AR-GAN and CycleGAN translate leaves. cdcgan draws from noise, and sr doubles resolution.
         minutes: How long to train. By default 3 on a CPU and 30 on a GPU, unless --trainer.* gives a length.
         count: Images to add to each target class. By default as many as it has photos, up to 200.
         balance: Instead of a count, fill each class up to the largest of its crop.
@@ -66,7 +68,7 @@ class AugmentSettings:
         batch_size: Pairs a step on each device. By default 4 on a CPU and 8 on a GPU.
         width: Channels of the first layer. By default 16 on a CPU and 64 on a GPU.
         blocks: Residual blocks of a generator. By default 2 on a CPU and 9 on a GPU.
-        rate: Adam's learning rate.
+        rate: Adam's learning rate. By default 0.001, or 0.0003 for cdcgan.
         cycle_weight: By default 2, or 10 with --plain.
         activation_weight: By default 0.5, or 1 with --plain.
         identity_weight: By default 1, or 0 with --plain.
@@ -76,7 +78,7 @@ class AugmentSettings:
         activation_layer: Its layer to compare, 1 to 4. By default 2 on a CPU and 4 on a GPU.
     """
 
-    gan: Literal["iar", "ar", "cycle"] = "iar"
+    gan: GanName = "iar"
     minutes: float | None = None
     count: int | None = None
     balance: bool = False
@@ -92,7 +94,7 @@ class AugmentSettings:
     batch_size: int | None = None
     width: int | None = None
     blocks: int | None = None
-    rate: float = 0.001
+    rate: float | None = None
     cycle_weight: float | None = None
     activation_weight: float | None = None
     identity_weight: float | None = None
@@ -102,14 +104,20 @@ class AugmentSettings:
     activation_layer: int | None = None
 
     def __post_init__(self) -> None:
-        if self.gan not in ("iar", "ar", "cycle") or self.first not in ("none", "ab", "rt"):
-            raise UsageError("--gan is iar, ar or cycle, and --first is none, ab or rt.")
+        if self.gan not in get_args(GanName) or self.first not in ("none", "ab", "rt"):
+            raise UsageError("--gan is iar, ar, cycle, cdcgan or sr, and --first is none, ab or rt.")
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 limits = f"at least {low}" if high == inf else f"from {low} to {high}"
                 raise UsageError(f"--{name} is {value}, and must be {limits}.")
         if (self.size or 0) % 4 or (self.patch or 0) % 4 or (self.patch or 0) > (self.size or inf):
             raise UsageError("--size and --patch must be multiples of 4, with --patch no larger than --size.")
+        if self.gan == "cdcgan" and ((self.size or 0) % 16 or self.patch not in (None, self.size)):
+            raise UsageError(
+                "cdcgan draws whole images. Leave out --patch, and make --size a multiple of 16."
+            )
+        if self.gan in ("cdcgan", "sr") and self.sources:
+            raise UsageError(f"{self.gan} does not translate, so takes no --sources.")
         if self.count and self.balance:
             raise UsageError("--count and --balance both say how many images to make. Give one of them.")
         if self.model and self.minutes:
@@ -118,8 +126,9 @@ class AugmentSettings:
     def filled(self, *, on_gpu: bool, has_length: bool) -> Self:
         """With the device's defaults. `has_length`: the trainer's options say when to stop."""
         defaults = {**(ON_GPU if on_gpu else ON_CPU), **(PLAIN_WEIGHTS if self.plain else WEIGHTS)}
+        defaults |= {"rate": 0.001, **OF_GAN.get(self.gan, {})}
         size = self.size or defaults["size"]
-        defaults["patch"] = size if on_gpu else min(size, CPU_PATCH)
+        defaults["patch"] = size if on_gpu or self.gan == "cdcgan" else min(size, CPU_PATCH)
         if not has_length and not self.model:
             defaults["minutes"] = GPU_MINUTES if on_gpu else CPU_MINUTES
         return replace(

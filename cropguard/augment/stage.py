@@ -10,8 +10,9 @@ from typing import Any
 import torch
 
 from cropguard.augment.domains import choose_routes, crops_of, known_classes, wanted_counts
-from cropguard.augment.painting import load_painter
+from cropguard.augment.making import Maker
 from cropguard.augment.sampling import IMAGES, Harvest, Sampler
+from cropguard.augment.saved import load_gan
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
@@ -26,8 +27,10 @@ from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import write_csv, write_json
 from cropguard.nn.backbones import is_built_in
 from cropguard.runs import Run, is_main_process, open_run
+from cropguard.tasks.gan import ONE_GENERATOR, GanSpec
+from cropguard.tasks.generation import Generation
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
-from cropguard.tasks.translation import Translation, TranslationSpec
+from cropguard.tasks.translation import Translation
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +75,9 @@ def augment(
     """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
     options = {name: value for name, value in (trainer or {}).items() if value is not None}
     settings = replace(settings or AugmentSettings(), **changes)
-    if _holds_lesions(data):  # the guided generator cannot erase lesions from a black background
+    if settings.gan not in ONE_GENERATOR and _holds_lesions(
+        data
+    ):  # the guided generator cannot erase lesions from a black background
         settings = replace(settings, plain=True)
     settings = _filled(settings, options, seed)
     # What a resumed run must repeat. It may move to other hardware.
@@ -118,9 +123,11 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     is_first = is_main_process() and not (run.folder / INPUT).exists()
     manifest = data.manifest() if is_first else Manifest.load(run.write_once(INPUT, lambda _: None))
     photos = by_class(row for row in manifest.select("train") if row.origin == "real")
-    painter = load_painter(settings.model) if settings.model else None
-    if painter:
-        routes = _saved_routes(painter.design, manifest, photos, settings)
+    gan = load_gan(settings.model) if settings.model else None
+    if gan:
+        routes = _saved_routes(gan.design, manifest, photos, settings)
+    elif settings.gan in ONE_GENERATOR:
+        routes = [(label, label) for label in known_classes(settings.targets, photos) or sorted(photos)]
     else:
         routes = choose_routes(sorted(photos), settings.sources, settings.targets)
     sizes = {label: len(rows) for label, rows in photos.items()}
@@ -129,14 +136,15 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     torch.manual_seed(seed)
     try:
         judge = Judge(settings.pretrained)
-        task = None if painter else Translation(design_for(settings, photos, routes))
+        task_class = Generation if settings.gan in ONE_GENERATOR else Translation
+        task = None if gan else task_class(design_for(settings, photos, routes))
     except CropGuardError as error:
         raise type(error)(str(error).replace("--model.pretrained", "--pretrained")) from error
     if task:
         make_trainer(plain)  # a wrong option must fail before anything is written
     run.write_once(INPUT, manifest.save)
     if task:
-        log.info("Translating %s.", some(f"{source} > {target}" for source, target in routes))
+        log.info("Learning %s.", some(" > ".join(dict.fromkeys(route)) for route in routes))
         train_gan(task, photos, settings, run.folder, options, seed).strategy.barrier()
 
     sources = {
@@ -145,13 +153,16 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     crops = crops_of(list(photos))
     rivals = {label: rows for label, rows in photos.items() if crops[label] in map(crops.get, wanted)}
     judge.fit(rivals, sampling.strategy.root_device)
-    painter = painter or load_painter(run.folder)
-    sampler = Sampler(painter, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
-    harvests = sampler.harvest(sampling, sources, photos, wanted)
+    gan = (gan or load_gan(run.folder)).to(sampling.strategy.root_device)
+    if isinstance(gan, Maker):
+        harvests = gan.harvest(photos, wanted, judge, run.folder, screen=settings.screen, seed=seed)
+    else:
+        sampler = Sampler(gan, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
+        harvests = sampler.harvest(sampling, sources, photos, wanted)
     if is_main_process():
         classes = {label: _counts(label, harvests[label], sizes[label], routes, judge) for label in wanted}
         write_json(run.folder / REPORT, {"feature_network": judge.name, "classes": classes})
-        if not painter.design.plain:
+        if not isinstance(gan, Maker) and not gan.design.plain:
             pairs = (pair for it in harvests.values() for pair in zip(it.kept, it.guides, strict=True))
             rows = (
                 {"path": row.path.relative_to(run.folder.resolve()), "guide": guide} for row, guide in pairs
@@ -161,7 +172,7 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
 
 
 def _saved_routes(
-    design: TranslationSpec, manifest: Manifest, photos: Mapping[str, list[Row]], settings: AugmentSettings
+    design: GanSpec, manifest: Manifest, photos: Mapping[str, list[Row]], settings: AugmentSettings
 ) -> list[Route]:
     elsewhere = set(design.seen) - {fingerprint(row) for rows in photos.values() for row in rows}
     if leaked := [row for row in manifest if row.split != "train" and fingerprint(row) in elsewhere]:
@@ -192,7 +203,8 @@ def _sources_of(label: str, routes: list[Route]) -> list[str]:
 
 def _counts(label: str, harvest: Harvest, real: int, routes: list[Route], judge: Judge) -> dict[str, Any]:
     untouched = torch.cat([judge.real[name] for name in _sources_of(label, routes)])
-    distances = judge.distance(torch.stack(harvest.features), label), judge.distance(untouched, label)
+    before = None if (label, label) in routes else judge.distance(untouched, label)
+    distances = judge.distance(torch.stack(harvest.features), label), before
     dropped = {reason: harvest.dropped[reason] for reason in REASONS}
     return asdict(ClassCounts(real, harvest.wanted, len(harvest.kept), dropped, *distances))
 

@@ -12,14 +12,16 @@ import numpy as np
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import Timer
 
+from cropguard.augment.making import Maker
 from cropguard.augment.painting import Painter
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
 from cropguard.data.manifest import Row
+from cropguard.data.photo import Pixels
 from cropguard.data.unpaired import PairMaker, Route, UnpairedData
 from cropguard.progress import track
+from cropguard.tasks.gan import ONE_GENERATOR, Gan, GanSpec
 from cropguard.tasks.trainer import train
-from cropguard.tasks.translation import Translation, TranslationSpec
 
 GRIDS = "samples"
 MOST_CLASSES_IN_A_GRID = 8
@@ -59,27 +61,32 @@ class SampleGrids(Callback):
     def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
         if not trainer.is_global_zero:
             return
-        painter, rng = Painter(task.design, task.a.averaged, task.b.averaged), np.random.default_rng(0)
-        source_of = {target: source for source, target in task.design.routes}
+        source_of, rng = {target: source for source, target in task.design.routes}, np.random.default_rng(0)
         previews = {}
         for target, source in list(source_of.items())[:MOST_CLASSES_IN_A_GRID]:
             sources, guides = (
-                [painter.canvas(rows[n], 0, "none", rng) for n in rng.integers(len(rows), size=PAIRS_A_ROW)]
+                [rows[n] for n in rng.integers(len(rows), size=PAIRS_A_ROW)]
                 for rows in (self.photos[source], self.photos[target])
             )
-            paintings = painter(sources, guides, target)
-            previews[target] = [(None, preview(it.source.photo, it.full())) for it in paintings]
+            previews[target] = [(None, preview(*pair)) for pair in _before_and_after(task, sources, guides)]
         save_sheet(self.folder / f"epoch-{trainer.current_epoch + 1:04}.jpg", previews)
 
 
-def design_for(
-    settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]
-) -> TranslationSpec:
+def _before_and_after(task: Gan, sources: list[Row], guides: list[Row]) -> list[tuple[Pixels, Pixels]]:
+    averaged = [generator for generator, _ in task.generators()]
+    if task.design.gan in ONE_GENERATOR:
+        return [Maker(task.design, *averaged)(row, seed) for seed, row in enumerate(sources)]
+    painter, rng = Painter(task.design, *averaged), np.random.default_rng(0)
+    canvases = ([painter.canvas(row, 0, "none", rng) for row in rows] for rows in (sources, guides))
+    return [(it.source.photo, it.full()) for it in painter(*canvases, guides[0].label)]
+
+
+def design_for(settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]) -> GanSpec:
     classes = sorted(set().union(*routes))
     seen = sorted(fingerprint(row) for label in classes for row in photos[label])
-    names = {field.name for field in fields(TranslationSpec)}
+    names = {field.name for field in fields(GanSpec)}
     chosen = {name: value for name, value in asdict(settings).items() if name in names}
-    return TranslationSpec(classes=classes, routes=routes, seen=seen, **chosen)
+    return GanSpec(classes=classes, routes=routes, seen=seen, **chosen)
 
 
 def fingerprint(row: Row) -> str:
@@ -90,7 +97,7 @@ def fingerprint(row: Row) -> str:
 
 
 def train_gan(
-    task: Translation,
+    task: Gan,
     photos: dict[str, list[Row]],
     settings: AugmentSettings,
     folder: Path,

@@ -9,6 +9,7 @@ mean and covariance. Parameters and their names do not change, so checkpoints ar
 from collections import Counter
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -96,7 +97,7 @@ def _conv_norm(conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
 
 
 def _convolve(conv: nn.Conv2d, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    layout = (conv.stride, conv.padding, conv.dilation, conv.groups)
+    layout: Any = (conv.stride, conv.padding, conv.dilation, conv.groups)
     if torch.is_grad_enabled() and (conv.kernel_size, *layout) == ((3, 3), (1, 1), (1, 1), (1, 1), 1):
         return train_conv3x3(x, weight, bias)
     if torch.is_grad_enabled() and conv.groups > 1 and torch.is_autocast_enabled("cpu"):

@@ -6,56 +6,24 @@ set of networks serves all of them.
 
 from collections import Counter
 from copy import deepcopy
-from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from cropguard.data.unpaired import Leaves, Route
+from cropguard.data.unpaired import Leaves
 from cropguard.nn.activations import Activations
 from cropguard.nn.backbones import timm_model
 from cropguard.nn.diff_augment import diff_augment
 from cropguard.nn.gan_losses import activation_loss, fooling_loss, pixel_loss, telling_loss
-from cropguard.nn.guided_translator import GuidedTranslator, without_background
+from cropguard.nn.guided_translator import without_background
 from cropguard.nn.image_pool import ImagePool
 from cropguard.nn.patch_discriminator import PatchDiscriminator
 from cropguard.nn.speed import tune
 from cropguard.nn.texture_loss import texture_loss, textures
-from cropguard.nn.translator import Translator
-from cropguard.tasks.base import Task
+from cropguard.tasks.gan import Gan, GanSpec
 
 POOL_SIZE = 50
-AVERAGING = 0.001  # the least weight of the newest generator in the averaged one
-
-
-@dataclass(frozen=True, kw_only=True)
-class TranslationSpec:
-    """All that defines the networks and their losses. `AugmentSettings` explains the fields."""
-
-    classes: list[str]
-    routes: list[Route]
-    seen: list[str]  # fingerprints of the training photos
-    gan: str
-    plain: bool
-    size: int
-    width: int
-    blocks: int
-    rate: float
-    cycle_weight: float
-    activation_weight: float
-    identity_weight: float
-    texture_weight: float
-    smooth_l1_threshold: float
-    activation_network: str
-    activation_layer: int
-    pretrained: bool
-
-    def generator(self, *, backwards: bool) -> nn.Module:
-        sizes: dict[str, Any] = {"classes": len(self.classes), "width": self.width, "blocks": self.blocks}
-        if not self.plain:
-            return GuidedTranslator(**sizes, attention=self.gan == "iar", heals=backwards)
-        return Translator(**sizes, attention=self.gan == "iar")
 
 
 class Images(NamedTuple):
@@ -71,7 +39,7 @@ class Images(NamedTuple):
 class Domain(nn.Module):
     """The generator that makes a domain's images, and the discriminator that judges them."""
 
-    def __init__(self, spec: TranslationSpec, *, backwards: bool) -> None:
+    def __init__(self, spec: GanSpec, *, backwards: bool) -> None:
         super().__init__()
         self.generator = spec.generator(backwards=backwards)
         self.averaged = deepcopy(self.generator).requires_grad_(False)
@@ -85,18 +53,9 @@ class Domain(nn.Module):
         return Images(paint.over(source.pixels, guide.pixels), source.leaf, guide.label)
 
 
-class Translation(Task):
-    """One backward pass trains all four networks.
-
-    CycleGAN's discriminator step uses images made before its generator step, so the two are independent.
-    Each loss here reaches only its own networks, which gives the same update from a single optimiser.
-    """
-
-    kind = "gan"
-
-    def __init__(self, design: TranslationSpec) -> None:
-        super().__init__(asdict(design))
-        self.design = design
+class Translation(Gan):
+    def __init__(self, design: GanSpec) -> None:
+        super().__init__(design)
         self.a, self.b = Domain(design, backwards=True), Domain(design, backwards=False)
         self.activations: Activations | None = None
         if design.gan != "cycle" or design.texture_weight:
@@ -109,8 +68,7 @@ class Translation(Task):
         fake_b, fake_a = self.b.translate(a, b), self.a.translate(b, a)
         losses = self.generator_losses(a, b, fake_a, fake_b)
         losses["discriminator"] = self.discriminator_loss(a, b, fake_a, fake_b)
-        self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(a.label))
-        return torch.stack(list(losses.values())).sum()
+        return self.logged_sum(losses, len(a.label))
 
     def generator_losses(self, a: Images, b: Images, fake_a: Images, fake_b: Images) -> dict[str, Tensor]:
         """The weighted terms of equation 4 (AR-GAN) or 8 (IAR-GAN), then those that help on small data."""
@@ -164,18 +122,8 @@ class Translation(Task):
         halves = [features.chunk(2) for features in maps]
         return [first for first, _ in halves], [second for _, second in halves]
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        trained = [weight for weight in self.parameters() if weight.requires_grad]
-        return torch.optim.Adam(trained, self.design.rate, betas=(0.5, 0.999), fused=True)
-
-    @torch.no_grad()
-    def on_train_batch_end(self, *_: Any) -> None:
-        """Average about the last tenth of the steps, so that a short run does not keep its random start."""
-        newest = 1.0 if self.design.plain else max(AVERAGING, 10 / (self.global_step + 9))
-        for domain in (self.a, self.b):
-            weights = zip(domain.averaged.parameters(), domain.generator.parameters(), strict=True)
-            for averaged, weight in weights:
-                averaged.lerp_(weight, min(newest, 1.0))
+    def generators(self) -> list[tuple[nn.Module, nn.Module]]:
+        return [(domain.averaged, domain.generator) for domain in (self.a, self.b)]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)

@@ -12,6 +12,7 @@ from lightning import Callback
 
 from cropguard.augment import sampling
 from cropguard.augment.stage import augment
+from cropguard.data.datamodule import PhotoDataModule, PhotoOptions
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.photo import read_photo
 from cropguard.data.source import Source
@@ -170,7 +171,9 @@ def test_the_command(cli, data):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("--gan sr", 2, "iar"),
+        ("--gan style", 2, "iar"),
+        ("--gan cdcgan --size 40", 2, "multiple of 16"),
+        ("--gan sr --sources [rust]", 2, "no --sources"),
         ("--minutes 0", 2, "--minutes is 0"),
         ("--size 50", 2, "multiples of 4"),
         ("--balance", 2, "--count and --balance"),
@@ -200,3 +203,15 @@ def test_two_processes_train_and_share_the_sampling(data):
     assert checkpoint(folder)["global_step"] == 2  # one process would take two steps an epoch
     assert pictures(run(data, "alone", model=folder).folder) == pictures(folder)
     assert len(Manifest.load(folder / "manifest.csv")) == len(data.manifest()) + 6
+
+
+@pytest.mark.parametrize(("gan", "side"), [("cdcgan", 32), ("sr", 128)])
+def test_the_gans_with_one_generator(data, gan, side):
+    folder = run(data, "out", gan=gan, count=2, trainer={"max_epochs": 2}).folder
+    added = [row for row in Manifest.load(folder / "manifest.csv") if row.origin == "synthetic"]
+    assert [row.label for row in added] == ["blight"] * 2 + ["healthy"] * 2 + ["rust"] * 2
+    assert {read_photo(row.path).shape for row in added} == {(side, side, 3)}
+    assert len(set(pictures(folder).values())) == 6
+    assert pictures(run(data, "again", model=folder, count=2).folder) == pictures(folder)
+    seen = PhotoDataModule(PhotoOptions(image_size=64), Manifest.load(folder / "manifest.csv"), [])
+    assert seen.model_arguments()["image_size"] == min(side, 64)

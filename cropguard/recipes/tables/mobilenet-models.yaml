@@ -10,10 +10,8 @@ rows:
   - {name: GoogLeNet, published: 94.3, model: {<<: *paper, backbone: torchvision/googlenet, pretrained: false}}
   - {name: VGG16, published: 93.9, model: {<<: *paper, backbone: torchvision/vgg16, pretrained: false}}
   - {name: AlexNet, published: 92.7, model: {<<: *paper, backbone: torchvision/alexnet, pretrained: false}}
-  # From scratch, unlike the paper: we could not check these two with their weights. Set pretrained to use them.
-  - name: MobileNetV2, from scratch
-    published: 91.2
-    model: {<<: *paper, backbone: mobilenetv2_100, pretrained: false}
+  - {name: MobileNetV2, published: 91.2, model: {<<: *paper, backbone: mobilenetv2_100.ra_in1k}}
+  # From scratch, unlike the paper: we could not check it with its weights. Set pretrained to use them.
   - name: ShuffleNetV2, from scratch  # the paper has V1, which neither timm nor torchvision has
     published: 88.5
     model: {<<: *paper, backbone: torchvision/shufflenet_v2_x1_0, pretrained: false}

@@ -1,0 +1,29 @@
+"""A trained GAN's averaged generators, from its checkpoint."""
+
+from pathlib import Path
+
+from cropguard.augment.making import Maker
+from cropguard.augment.painting import Painter
+from cropguard.checkpoints import KEY, read_checkpoint, weights_under
+from cropguard.errors import CropGuardError
+from cropguard.models import LAST
+from cropguard.nn.speed import tune
+from cropguard.tasks.gan import ONE_GENERATOR, Gan, GanSpec
+from cropguard.tasks.generation import single_generator
+
+
+def load_gan(model: Path) -> Painter | Maker:
+    """From an augment run's folder, or its checkpoint."""
+    path = model / LAST if model.is_dir() else model
+    checkpoint = read_checkpoint(path, Gan.kind)
+    try:
+        design = GanSpec(**checkpoint[KEY]["spec"])
+        if design.gan in ONE_GENERATOR:
+            generators = {"averaged": single_generator(design)}
+        else:
+            generators = {f"{side}.averaged": design.generator(backwards=side == "a") for side in "ab"}
+        for name, generator in generators.items():
+            tune(generator).eval().load_state_dict(weights_under(checkpoint, name))
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise CropGuardError(f"{path} is damaged: its weights do not fit its settings.") from error
+    return (Maker if design.gan in ONE_GENERATOR else Painter)(design, *generators.values())
