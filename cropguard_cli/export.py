@@ -32,16 +32,15 @@ def main(arguments: list[str]) -> None:
 
 
 def show(results: Sequence[Export]) -> None:
-    def percent(share: float | None) -> str:
-        return "-" if share is None else f"{share:.1%}"
+    def row(it: Export) -> tuple[str, ...]:
+        shares = (it.check.accuracy, it.check.source_accuracy, it.check.agreement)
+        costs = (f"{it.megabytes:.1f} MB", f"{it.check.milliseconds:.1f} ms")
+        percents = ("-" if share is None else f"{share:.1%}" for share in shares)
+        return it.path.name, *costs, *percents, f"{it.check.largest_difference:.0e}"
 
-    rows = (
-        (it.path.name, f"{it.megabytes:.1f} MB", f"{it.check.milliseconds:.1f} ms")
-        + tuple(map(percent, (it.check.accuracy, it.check.source_accuracy, it.check.agreement)))
-        + (f"{it.check.largest_difference:.0e}",)
-        for it in results
+    console.table(
+        ("Export", "Size", "Latency", "Accuracy", "Source's", "Agreement", "Largest gap"), map(row, results)
     )
-    console.table(("Export", "Size", "Latency", "Accuracy", "Source's", "Agreement", "Largest gap"), rows)
     photos = results[0].check.photos
     checked_on = f"{photos} of its photos" if photos else "test patterns, since its photos are not here"
     console.say(f"Checked on {checked_on}. Wrote {' and '.join(str(it.path) for it in results)}.")

@@ -1,5 +1,6 @@
 """cropguard segment, with `segment fit` and `segment score` for the user's own masks."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -115,7 +116,8 @@ def score(
 
 
 def main(arguments: list[str]) -> int | None:
-    action = {"fit": fit, "score": score}.get("".join(arguments[:1]))
+    actions: dict[str, Callable[..., None]] = {"fit": fit, "score": score}
+    action = actions.get("".join(arguments[:1]))
     if action is None:
         return call_with_options(segment, arguments, name="segment", example="\n".join(EXAMPLES.values()))
     name = f"segment {arguments[0]}"

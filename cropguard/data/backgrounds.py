@@ -19,8 +19,10 @@ def on_background(pixels: Pixels, row: Row, backgrounds: Sequence[Path], seed: i
     rng, side = np.random.default_rng(seed), len(pixels)
     if row.mask is None or rng.random() > SHARE:
         return pixels
-    behind = square_photo(backgrounds[rng.integers(len(backgrounds))], side)
-    behind = cv2.GaussianBlur(np.rot90(behind, rng.integers(4)), (0, 0), rng.uniform(0.003, 0.015) * side)
+    ground = np.rot90(
+        square_photo(backgrounds[int(rng.integers(len(backgrounds)))], side), int(rng.integers(4))
+    )
+    behind = cv2.GaussianBlur(ground, (0, 0), rng.uniform(0.003, 0.015) * side)
     matrix = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(0, 360), rng.uniform(0.75, 1.1))
     leaf, alpha = (cv2.warpAffine(part, matrix, (side, side)) for part in (pixels, leaf_of(row, side)))
     # The outline's outer half would bring the old background with it.

@@ -27,6 +27,11 @@ def combine(datasets: Mapping[Path, Sequence[Row]]) -> list[Row]:
     real = [Entry(row.path, "", row.split) for row in rows if row.origin == "real"]
     found = survey([entry.path for entry in real], [""] * len(real), bursts=False)
     kept = {(entry.path, entry.split) for group in group_entries(real, found, "copies") for entry in group}
+    dropped = {entry.path for entry in real if (entry.path, entry.split) not in kept}
     return one_spelling(
-        [row for row in rows if (row.path if row.origin == "real" else row.source, row.split) in kept]
+        [
+            row
+            for row in rows
+            if (row.path, row.split) in kept or (row.origin != "real" and row.source not in dropped)
+        ]
     )

@@ -1,8 +1,10 @@
 """Labelled photos for a classifier."""
 
+import logging
+import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,14 @@ from cropguard.data.cutouts import segmentation_of
 from cropguard.data.extras import extra_photos
 from cropguard.data.loading import ordered_loader, train_loader
 from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.photo import photo_size
 from cropguard.data.source import Source
 from cropguard.data.transforms import Augmenter, Step
 from cropguard.data.views import TokenCache, Views
 from cropguard.errors import UsageError
 from cropguard.runs import Run
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,14 @@ class PhotoDataModule(LightningDataModule):
         self, options: PhotoOptions, manifest: Manifest, classes: Sequence[str], seed: int = 0
     ) -> None:
         super().__init__()
+        # Images drawn from noise have no source to lend them detail, and their blur would give them away.
+        drawn = next((row for row in manifest if row.origin == "synthetic" and not row.source), None)
+        self.sharpest = min(photo_size(drawn.path)) if drawn else math.inf
+        if self.sharpest < options.image_size:
+            log.warning(
+                "The GAN drew at %d px, so that is the size at which all photos are seen.", self.sharpest
+            )
+            options = replace(options, image_size=int(self.sharpest), train_scale=1.0)
         self.options, self.manifest, self.seed = options, manifest, seed
         self.train_size = round(options.image_size * options.train_scale)
         self.class_index = {name: index for index, name in enumerate(classes)}
@@ -111,7 +124,9 @@ class PhotoDataModule(LightningDataModule):
         rows, options = self.train_rows, self.options
         counts = Counter(row.label for row in rows)
         return train_loader(
-            self._views(rows, Augmenter(options.augment, self.train_size), self.backgrounds).for_training,
+            self._views(
+                rows, Augmenter(options.augment, self.train_size, self.sharpest), self.backgrounds
+            ).for_training,
             len(rows),
             self.trainer,
             batch_size=options.batch_size,

@@ -99,7 +99,8 @@ class SceneMaker:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         pixels, target = (
             np.asarray(
-                cv2.warpAffine(planes, matrix, (self.crop, self.crop), None, flags, cv2.BORDER_REFLECT)
+                cv2.warpAffine(planes, matrix, (self.crop, self.crop), None, flags, cv2.BORDER_REFLECT),
+                np.uint8,
             )
             for planes in (pixels, target)
         )
@@ -145,7 +146,8 @@ def _nothing(side: int) -> Pixels:
 
 def _blend(front: Scene, behind: Scene, alpha: Maps) -> Scene:
     pixels, target = (
-        np.asarray(cv2.blendLinear(*both, alpha, 1 - alpha)) for both in zip(front, behind, strict=True)
+        np.asarray(cv2.blendLinear(*both, alpha, 1 - alpha), np.uint8)
+        for both in zip(front, behind, strict=True)
     )
     return pixels, target
 

@@ -3,6 +3,7 @@
 Nothing here shifts hue or saturation: a lesion's colour is evidence.
 """
 
+import math
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,11 +17,11 @@ Step = Literal["crop", "flip", "turn", "brightness", "contrast", "rotate-transla
 class Augmenter:
     """Turns a square photo of `source_side` pixels into a random view of `size` pixels."""
 
-    def __init__(self, steps: Sequence[Step], size: int) -> None:
+    def __init__(self, steps: Sequence[Step], size: int, sharpest: float = math.inf) -> None:
         self.steps = tuple(steps)
         self.size = size
         # Crops come from a larger copy, so that they are as sharp as the photos that the model will meet.
-        self.source_side = round(size * 1.3) if "crop" in steps else size
+        self.source_side = round(min(size * 1.3, sharpest)) if "crop" in steps else size
 
     def __call__(self, pixels: Pixels, seed: int) -> Pixels:
         if not self.steps:

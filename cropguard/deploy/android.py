@@ -16,7 +16,7 @@ from cropguard.errors import CropGuardError
 
 log = logging.getLogger(__name__)
 
-CAPACITOR = "7.6.11"
+CAPACITOR = "7.6.10"
 WEB = "www"
 WEB_COPIES = (WEB, "android/app/src/main/assets/public")
 _PLACEHOLDER = "CROPGUARD_APP_NAME"

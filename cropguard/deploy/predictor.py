@@ -106,7 +106,7 @@ class Predictor:
             raise UsageError(
                 f"An array must be uint8 RGB of shape [H, W, 3], not {photo.dtype} {photo.shape}."
             )
-        return photo
+        return np.ascontiguousarray(photo)
 
     def _answer(self, pixels: Pixels, probabilities: NDArray[np.float32], status: int) -> Diagnosis:
         candidates = np.arange(len(probabilities)) if self._allowed is None else self._allowed

@@ -25,7 +25,9 @@ RANKING_PHOTOS, BATCH = 256, 16
 def slim(checkpoint: Path, share: float, epochs: int, folder: Path) -> Path:
     """The pruned and recovered classifier's checkpoint, in a run under `folder`."""
     graph, spec = load_classifier(checkpoint)
-    rows = Manifest.load(checkpoint.with_name(MANIFEST)).select("train")
+    manifest = Manifest.load(checkpoint.with_name(MANIFEST))
+    manifest.save(folder / MANIFEST)
+    rows = manifest.select("train")
     rows = random.Random(0).sample(rows, min(len(rows), RANKING_PHOTOS))
     pixels = torch.from_numpy(np.stack([square_photo(row.path, graph.image_size) for row in rows]))
     batches = (graph.normalise(channels_first(batch)) for batch in pixels.split(BATCH))

@@ -48,7 +48,7 @@ def _cut(small: Pixels, detail: Maps) -> Region:
     backdrop = _plain_backdrop(lab, rim)
     if backdrop is not None:
         green &= _distance(lab, backdrop) > SAME_COLOUR
-    rows, columns = (np.linspace(-1, 1, side) for side in rim.shape)
+    rows, columns = np.linspace(-1, 1, small.shape[0]), np.linspace(-1, 1, small.shape[1])
     middle = np.hypot(rows[:, None], columns) < 0.6
     blurred = detail < 0.3 * np.median(detail[middle]) if middle.any() else np.zeros_like(rim)
     outside = rim & (~green | blurred)

@@ -92,6 +92,6 @@ def concordance(pairs: Table) -> float:
 
 def _bootstrap(statistic: Callable[[Table], float | np.floating], rows: Table) -> Figure:
     rng = np.random.default_rng(0)
-    values = [statistic(rows[rng.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES)]
+    values = [float(statistic(rows[rng.integers(len(rows), size=len(rows))])) for _ in range(RESAMPLES)]
     low, high = np.quantile(values, (0.025, 0.975))
     return Figure(float(statistic(rows)), float(low), float(high))

@@ -45,7 +45,7 @@ def segment(
             folder = run.folder.resolve()
             result = _segment_all(inputs, segmenter, folder)
             if inputs.manifest is not None:
-                record = {"format": FORMAT, **settings, "model": model and file.resolve()}
+                record: dict[str, object] = {"format": FORMAT, **settings, "model": model and file.resolve()}
                 _write_manifests(inputs.manifest, inputs.names, result, record)
     return Segmented.load(run.folder)
 

@@ -36,7 +36,7 @@ def pixel_features(pixels: Pixels, leaf: Region) -> Maps:
     # The outline mixes leaf and background, and would pass for a lesion.
     depth = np.minimum(cv2.distanceTransform(leaf.view(np.uint8), cv2.DIST_L2, 3), 5) / 3
     planes = [
-        *(plane for colour in colours for plane in cv2.split(colour)),
+        *(plane for colour in colours for plane in cv2.split(np.asarray(colour, np.float32))),
         *local_histograms(pixels),
         *(0.6 * texture.min(1)),  # the weakest and strongest orientation: a leaf may lie any way round
         *(0.6 * texture.max(1)),

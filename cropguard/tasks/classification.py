@@ -13,6 +13,7 @@ from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
 
 from cropguard.checkpoints import load_classifier, read_checkpoint, weights_under
 from cropguard.data.datamodule import PhotoDataModule
+from cropguard.data.learnt import refuse_learnt
 from cropguard.data.loading import gather_in_order
 from cropguard.data.manifest import Row
 from cropguard.data.views import IGNORED
@@ -112,6 +113,7 @@ class Classifier(Task):
             graph = InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout)
         self.graph = tune(graph).train()
         self.teacher = Teacher(teacher, classes, graph.head.in_features) if teacher else None
+        self.builds_on = [find_model(model) for model in (start, teacher) if model]
         self.error_rate = error_rate
         self._known_features: tuple[list[Row], Tensor] | None = None  # while the backbone has not changed
         self.frozen_norms = freeze(self.graph.backbone, frozen, frozen_statistics) if pretrained else []
@@ -138,16 +140,16 @@ class Classifier(Task):
         return data
 
     def setup(self, stage: str) -> None:
+        self.data.tokens = tokens_for(self.graph)
         if self.data.train_size != self.graph.image_size and not self.graph.takes(self.data.train_size):
             self.data.train_size = self.graph.image_size
 
         if self.data.options.unlabelled and not self.teacher:
             raise UsageError("Only a teacher can make use of --data.unlabelled. Add --model.teacher.")
-        if self.teacher:
-            self.teacher.refuse_leaks(self.data.manifest)
+        for checkpoint in self.builds_on:
+            refuse_learnt(checkpoint, self.data.manifest)
 
     def on_fit_start(self) -> None:
-        self.data.tokens = tokens_for(self.graph)
         if self.device.type == "cpu" and not self.data.tokens:
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
         if self.teacher:

@@ -1,6 +1,5 @@
 """Learning from a larger classifier: its answers (Hinton et al. 2015), and the features behind them."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,14 +8,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cropguard.checkpoints import load_classifier
-from cropguard.data.entry import counted, some
-from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.entry import some
 from cropguard.errors import UsageError
 from cropguard.models import find_model
 from cropguard.nn.probe import standardised
 from cropguard.tasks.features import describe
-
-log = logging.getLogger(__name__)
 
 SOFTENING = 2.0
 FEATURE_WEIGHT = 4.0
@@ -27,24 +23,12 @@ class Teacher(nn.Module):
 
     def __init__(self, model: Path, classes: Sequence[str], student_features: int) -> None:
         super().__init__()
-        self.checkpoint = find_model(model)
-        graph, spec = load_classifier(self.checkpoint)
+        graph, spec = load_classifier(find_model(model))
         if missing := [name for name in classes if name not in spec["classes"]]:
             raise UsageError(f"The teacher does not know {some(missing)}. Train it on the same classes.")
         self.columns = [spec["classes"].index(name) for name in classes]
         self.graphs = [graph]  # in a list, so that its weights stay out of the student's checkpoints
         self.projection = nn.Linear(student_features, graph.head.in_features)
-
-    def refuse_leaks(self, manifest: Manifest) -> None:
-        if not (stored := self.checkpoint.with_name(MANIFEST)).exists():
-            log.warning("The teacher's manifest is not beside it, so what it learnt from cannot be checked.")
-            return
-        learnt = {row.source or row.path for row in Manifest.load(stored).select("train")}
-        if leaked := [row for row in manifest if row.split != "train" and (row.source or row.path) in learnt]:
-            raise UsageError(
-                f"The teacher learnt from {counted(len(leaked), 'photo')} held out here, such as "
-                f"{leaked[0].path}. Use its split: give --data.root {stored}."
-            )
 
     @torch.no_grad()
     def study(self, photos: Sequence[Path], device: torch.device) -> None:

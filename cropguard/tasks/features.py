@@ -28,9 +28,8 @@ class Tokens:
     def __init__(self, graph: InferenceGraph) -> None:
         assert isinstance(graph.backbone, Attentive)
         self.graph, self.encoder = graph, graph.backbone.encoder
-        self.in_int8 = graph.mean.is_cpu and cpu_has_int8()
         weights = torch.cat([weight.flatten()[:16] for weight in self.encoder.parameters()]).cpu().numpy()
-        self.name = f"tokens-{hashlib.sha256(weights).hexdigest()}-{graph.image_size}-{self.in_int8}"
+        self.name = f"tokens-{hashlib.sha256(weights.tobytes()).hexdigest()}-{graph.image_size}"
 
     def __call__(self, photo: Path, view: str = "", draw: Callable[[], Pixels] | None = None) -> NDArray[Any]:
         """Of the whole photo, or of what `draw` makes of it, which `view` must describe."""
@@ -43,11 +42,15 @@ class Tokens:
                 tokens: Tensor = self._network.eval().forward_features(self.graph.normalise(image))
             return tokens[0].half().cpu().numpy()
 
-        return photo_cache().get(photo, f"{self.name}-{view}", compute)
+        return photo_cache().get(photo, f"{self.name}-{self._in_int8}-{view}", compute)
+
+    @property
+    def _in_int8(self) -> bool:
+        return self.graph.mean.is_cpu and cpu_has_int8()
 
     @cached_property
     def _network(self) -> Any:
-        return in_int8(self.encoder) if self.in_int8 else self.encoder
+        return in_int8(self.encoder) if self._in_int8 else self.encoder
 
 
 def tokens_for(graph: InferenceGraph) -> Tokens | None:

@@ -63,7 +63,8 @@ def test_a_wrong_setting(cli, sample, command, option, named):
     "command", [["export", "--format", "torchscript"], ["test"], ["predict", "leaf.jpg"]]
 )
 def test_no_model(cli, command):
-    assert "cropguard fit" in refused(cli, *command)
+    if command[0] != "predict":  # which has the ready model
+        assert "cropguard fit" in refused(cli, *command)
     Path("notes.txt").write_text("not a model")
     assert "notes.txt" in refused(cli, *command, "--model", "notes.txt", status=1)
 

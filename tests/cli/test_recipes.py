@@ -17,6 +17,8 @@ def test_recipe(cli, sample, name):
     recipe = read_recipe(name)
     classifies = "task" not in recipe
     options = ["--model.pretrained=false", "--data.image_size=48"] if classifies else []
+    if name == "field.yaml":
+        options += ["--model.backbone_args={encoder: test_vit}"]
     if "augment" in recipe:
         outcome = cli("run", "--config", name, "--data.root", sample, *SMALL, *options, *tiny.CHAIN)
     else:

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from PIL import Image
 
 import cropguard
 from cropguard.checkpoints import load_classifier
+from cropguard.data.manifest import Manifest
 from cropguard.deploy import formats
+from cropguard.deploy.checking import Check
 from cropguard.deploy.export import export
 from cropguard.errors import CropGuardError
 
@@ -21,7 +24,7 @@ TORCH_ALONE = """
 import json, sys, torch
 files = {"cropguard.json": ""}
 model = torch.jit.load(sys.argv[1], _extra_files=files)
-probabilities = model(torch.load("photos.pt")).tolist()
+probabilities = model(torch.load("photos.pt"))[0].tolist()
 assert not {"cropguard", "timm", "torchvision"} & set(sys.modules)
 print(json.dumps([json.loads(files["cropguard.json"]), probabilities]))
 """
@@ -49,7 +52,7 @@ def test_torchscript_runs_with_torch_alone(trained, sample):
     metadata, probabilities = json.loads(subprocess.check_output([sys.executable, "-c", TORCH_ALONE, path]))
     graph, spec = load_classifier(trained / "best.ckpt")
     assert (metadata["classes"], metadata["format"]) == (spec["classes"], 1)
-    torch.testing.assert_close(torch.tensor(probabilities), graph(photos), atol=1e-4, rtol=0)
+    torch.testing.assert_close(torch.tensor(probabilities), graph(photos)[0], atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("size", [(32, 32), (16, 20), (700, 90)])
@@ -60,8 +63,9 @@ def test_onnx_takes_any_number_and_size_of_photos(onnx_file, trained, sample, si
         json.loads(session.get_modelmeta().custom_metadata_map["cropguard.json"])["classes"]
         == spec["classes"]
     )
-    probabilities = session.run(None, {session.get_inputs()[0].name: photos.numpy()})[0]
-    np.testing.assert_allclose(probabilities, graph(photos).detach(), atol=1e-4)
+    outputs = session.run(None, {session.get_inputs()[0].name: photos.numpy()})
+    for found, expected in zip(outputs, graph(photos), strict=True):
+        np.testing.assert_allclose(found, expected.detach(), atol=1e-4)
 
 
 def test_onnx_holds_no_paths_of_this_computer(onnx_file):
@@ -108,3 +112,38 @@ def test_an_existing_file_is_replaced_only_when_asked(cli, trained):
     assert cli(*arguments, trained / "best.ckpt", "--overwrite").status == 2
     assert cli(*arguments, "model.pt", "--overwrite").status == 0
     assert len(cropguard.load("model.pt").classes) == 4
+
+
+def test_pt2_takes_any_number_and_size_and_holds_no_paths(trained, sample):
+    path, graph = export("pt2", trained).path, load_classifier(trained / "best.ckpt")[0]
+    model = torch.export.load(path).module()
+    for photos in (batch(sample, (131, 57)), batch(sample, (16, 16))[:1]):
+        torch.testing.assert_close(model(photos), graph(photos), atol=1e-4, rtol=0)
+    assert b"site-packages" not in path.read_bytes()
+
+
+def test_a_pruned_int8_export_is_smaller_and_is_scored_on_every_validation_photo(trained, onnx_file):
+    result = export(
+        "onnx", trained, Path("small.onnx"), int8=True, prune=0.3, recovery_epochs=1, max_loss=100
+    )
+    assert result.megabytes < 0.5 * onnx_file.stat().st_size / 1e6
+    rows = Manifest.load(trained / "manifest.csv").select("val")
+    answers = cropguard.load("small.onnx", severity=False).diagnose_all(row.path for row in rows)
+    right = [answer.label == row.label for answer, row in zip(answers, rows, strict=True)]
+    assert (result.check.photos, result.check.accuracy) == (len(rows), pytest.approx(np.mean(right)))
+    assert [path.name for path in Path().iterdir()] == ["small.onnx"]
+
+
+@pytest.mark.parametrize(("accuracy", "is_kept"), [(0.89, True), (0.885, False)])
+def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, accuracy, is_kept):
+    copy = formats.Format(".onnx", lambda graph, metadata, path: shutil.copy(onnx_file, path))
+    monkeypatch.setitem(formats.FORMATS, "onnx", copy)
+    monkeypatch.setattr("cropguard.deploy.export.check", lambda *_: Check(200, 0.3, 0.9, accuracy, 0.9, 1))
+    with nullcontext() if is_kept else pytest.raises(CropGuardError, match="88.5% and its source 90.0%"):
+        export("onnx", trained, Path("small.onnx"), int8=True)
+    assert Path("small.onnx").exists() == is_kept
+
+
+def test_shrinking_without_validation_photos_is_refused(trained):
+    with pytest.raises(CropGuardError, match="validation photos"):
+        export("onnx", Path(shutil.copy(trained / "best.ckpt", ".")), int8=True)

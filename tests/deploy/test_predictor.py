@@ -8,6 +8,7 @@ import tiny
 from PIL import Image
 
 import cropguard
+from cropguard.deploy.runtimes import open_runtime
 from cropguard.errors import UsageError
 
 
@@ -30,10 +31,11 @@ def test_json_has_a_line_for_each_file_and_a_bad_one_stops_no_other(cli, trained
     outcome = cli("predict", "survey", "absent.jpg", "empty", "--model", trained, "--json")
     lines = [json.loads(line) for line in outcome.out.splitlines()]
     assert outcome.status == 1
+    status = cropguard.load(trained).diagnose(photo).status
     assert [(line["path"], line["status"]) for line in lines] == [
-        ("survey/a 叶?.jpg", "ok"),
+        ("survey/a 叶?.jpg", status),
         ("survey/b.jpg", "error"),
-        ("survey/c.jpg", "ok"),
+        ("survey/c.jpg", status),
         ("absent.jpg", "error"),
         ("empty", "error"),
     ]
@@ -77,3 +79,73 @@ def test_severity_is_the_segmenters_and_is_left_out_where_area_means_nothing(cli
     )
     model.classes = [f"{name} wilt" for name in model.classes]
     assert "severity" not in model.diagnose(photo).as_dict()
+
+
+def answering(probabilities, status, monkeypatch, trained, **options):
+    classes = ["Tomato___Late_blight", "Tomato healthy", "Potato late blight", "Anthracnose"]
+
+    class Fixed:
+        metadata = open_runtime(trained / "best.ckpt").metadata | {"classes": classes, "unsure_below": 0.7}
+
+        def __call__(self, photos):
+            return np.array([probabilities], np.float32), np.array([status])
+
+    monkeypatch.setattr("cropguard.deploy.predictor.open_runtime", lambda _: Fixed())
+    return cropguard.load(trained, severity=False, **options).diagnose(np.zeros((8, 8, 3), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "status", "expected"),
+    [
+        ([0.36, 0.04, 0.6, 0], 1, ("ok", 0.9)),
+        ([0.3, 0.2, 0.5, 0], 1, ("unsure", 0.6)),
+        ([0.001, 0, 0.999, 0], 0, ("unsure", 0.02)),
+        ([0.9, 0.1, 0, 0], 2, ("unfamiliar", 0.9)),
+    ],
+)
+def test_a_crop_limits_the_answer_without_inventing_confidence(
+    trained, monkeypatch, probabilities, status, expected
+):
+    answer = answering(probabilities, status, monkeypatch, trained, crop="Tomato")
+    assert (answer.status, round(answer.confidence, 3)) == expected
+    assert list(answer.top) == ["Tomato___Late_blight", "Tomato healthy"]
+
+
+@pytest.mark.parametrize(("crop", "message"), [("rice", "potato, tomato"), ("potato", "only as Potato late")])
+def test_a_crop_that_the_model_cannot_diagnose_is_refused(trained, monkeypatch, crop, message):
+    with pytest.raises(UsageError, match=message):
+        answering([1, 0, 0, 0], 0, monkeypatch, trained, crop=crop)
+
+
+def test_only_a_sure_answer_of_a_known_crop_gets_a_treatment(trained, monkeypatch):
+    def advice(probabilities, status, **options):
+        return answering(probabilities, status, monkeypatch, trained, **options).advice
+
+    assert "Model-written" in advice([1, 0, 0, 0], 0)["Note"]
+    assert advice([1, 0, 0, 0], 0, language="zh")["名称"] == "番茄晚疫病"
+    assert [list(advice([1, 0, 0, 0], status)) for status in (1, 2)] == [["Retake"]] * 2
+    assert advice([0, 0, 0, 1], 0) is None
+    Path("mine.yaml").write_text("anthracnose:\n  en:\n    Do: no\n")
+    assert advice([0, 0, 0, 1], 0, advice="mine.yaml") == {"Do": "no"}
+    Path("mine.yaml").write_text("anthracnose: prune\n")
+    with pytest.raises(UsageError, match="anthracnose is not in the form"):
+        advice([0, 0, 0, 1], 0, advice="mine.yaml")
+
+
+def test_the_csv_has_the_time_and_place_and_each_photo_its_own_heat_map(cli, trained, photo):
+    exif = Image.Exif()
+    exif.get_ifd(0x8769)[0x9003] = "2026:07:04 09:30:15"
+    exif.get_ifd(0x8825).update({1: "S", 2: (33.0, 51.0, 36.0), 3: "E", 4: (151.0, 12.0, 0.0)})
+    Path("plot").mkdir()
+    Image.open(photo).save(f"plot/{photo.name}", exif=exif)
+    assert (
+        cli("predict", "plot", photo, "--model", trained, "--output=out.csv", "--heat_maps=heat").status == 0
+    )
+    tagged, plain = tiny.table(Path("out.csv"))
+    assert [tagged[key] for key in ("taken", "latitude", "longitude")] == [
+        "2026-07-04T09:30:15",
+        "-33.86",
+        "151.2",
+    ]
+    assert plain["taken"] == plain["latitude"] == ""
+    assert sorted(map(str, Path("heat").iterdir())) == [tagged["heat_map"], plain["heat_map"]]

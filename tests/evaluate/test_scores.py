@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tiny
 from PIL import Image
@@ -9,6 +10,7 @@ from PIL import Image
 import cropguard
 from cropguard.data.manifest import Manifest
 from cropguard.data.sample import write_sample
+from cropguard.evaluate.calibration import trust_scores
 
 
 def scored(cli, *arguments):
@@ -49,3 +51,22 @@ def test_other_data_is_matched_by_name_and_cleared_of_training_photos(cli, train
     assert sorted(row["label"] for row in rows) == ["powdery_mildew"] * 3 + ["rust"] * 3
     assert "scab (3 photos)" in messages
     assert "Left out 1 photo that the model learnt from" in messages
+
+
+def test_the_report_is_one_file_in_which_names_stay_text(cli, trained):
+    write_sample(Path("fresh"), per_class=2, size=64, seed=9)
+    Path("other/rust").mkdir(parents=True)
+    for number, photo in enumerate(sorted(Path("fresh").glob("[bh]*/*.jpg"))):
+        shutil.copy(photo, f"other/rust/<b>{number}.jpg")
+    scores, _, _ = scored(cli, "test", "--model", trained, "--data.root", "other")
+    page, errors = Path("out/report.html").read_text(), scores["is_right"].count(False)
+    assert page.count("&lt;b&gt;") == errors > 0
+    assert page.count('src="data:') == page.count("src=") == 1 + 2 * errors
+
+
+def test_trust_scores_by_hand():
+    confidence, is_right = np.array([0.95, 0.95, 0.55, 0.55]), np.array([True, False, True, True])
+    scores = trust_scores(confidence, is_right, np.array([0, 0, 1, 2]), list("abcd"))
+    assert scores["calibration_error"] == pytest.approx(0.45)
+    assert scores["statuses"] == {"ok": 0.5, "unsure": 0.25, "unfamiliar": 0.25}
+    assert (scores["accuracy"], scores["answered"]["accuracy"]) == (0.75, 0.5)

@@ -144,9 +144,9 @@ def test_the_loss_is_smoothed_cross_entropy(monkeypatch):
     task = Classifier(
         classes=["a", "b"], image_size=4, backbone="torch.nn.Flatten", pretrained=False, label_smoothing=0.2
     )
-    monkeypatch.setattr(task.graph, "logits", lambda _: torch.tensor([[math.log(3), 0.0]]))
+    monkeypatch.setattr(task.graph.head, "forward", lambda _: torch.tensor([[math.log(3), 0.0]]))
     monkeypatch.setattr(task, "log", lambda *_, **__: None)
-    loss = task.training_step((torch.zeros(1, 4, 4, 3), torch.tensor([0])))
+    loss = task.training_step((torch.zeros(1, 4, 4, 3), torch.tensor([0]), torch.tensor([0])))
     assert loss.item() == pytest.approx(-0.9 * math.log(0.75) - 0.1 * math.log(0.25))
 
 
