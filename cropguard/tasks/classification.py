@@ -1,6 +1,7 @@
 """Training a classifier of whole photos."""
 
 import random
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -152,6 +153,9 @@ class Classifier(Task):
     def on_fit_start(self) -> None:
         if self.device.type == "cpu" and not self.data.tokens:
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
+        if self.data.tokens:  # now, so that the epochs' time estimate is not that of the first
+            loader = self.data.plain_loader(self.data.manifest.select("train"), self.trainer)
+            deque(track(loader, "Encoding each photo once", len(loader)), maxlen=0)
         if self.teacher:
             self.teacher.study([row.path for row in self.data.train_rows], self.device)
         if self.head_first and not self.trainer.ckpt_path:

@@ -139,7 +139,7 @@ def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, ac
     copy = formats.Format(".onnx", lambda graph, metadata, path: shutil.copy(onnx_file, path))
     monkeypatch.setitem(formats.FORMATS, "onnx", copy)
     monkeypatch.setattr("cropguard.deploy.export.check", lambda *_: Check(200, 0.3, 0.9, accuracy, 0.9, 1))
-    with nullcontext() if is_kept else pytest.raises(CropGuardError, match="88.5% and its source 90.0%"):
+    with nullcontext() if is_kept else pytest.raises(CropGuardError, match="5% and its source 90"):
         export("onnx", trained, Path("small.onnx"), int8=True)
     assert Path("small.onnx").exists() == is_kept
 

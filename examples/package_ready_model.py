@@ -1,0 +1,34 @@
+"""Stores a run's classifier as the packaged ready model.
+
+    python examples/package_ready_model.py RUN
+
+The one file is an ONNX graph with half-precision weights under their torch names. So `predict` runs it without
+torch, and `fit --model.start ready` reads it back.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from onnx import numpy_helper
+from torch import nn
+
+from cropguard.checkpoints import load_classifier
+from cropguard.deploy.formats import as_onnx
+from cropguard.deploy.metadata import metadata_of
+from cropguard.models import find_model
+from cropguard.onnx_weights import named_weights, narrow_weights
+from cropguard.weights import READY
+
+graph, spec = load_classifier(find_model(Path(sys.argv[1])))
+metadata = json.dumps(metadata_of(graph, spec) | {"spec": spec})
+model = as_onnx(nn.Sequential(nn.Identity(), graph).eval(), metadata, fold=False)
+stored = named_weights(model, "1.")
+model.graph.initializer.extend(
+    numpy_helper.from_array(value.numpy(), f"1.{name}")
+    for name, value in graph.state_dict().items()
+    if name not in stored
+)
+narrow_weights(model, "float16")
+READY.write_bytes(model.SerializeToString())
+print(f"Wrote {READY} ({READY.stat().st_size / 1e6:.1f} MB).")
