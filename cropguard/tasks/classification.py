@@ -145,6 +145,8 @@ class Classifier(Task):
         if self.data.train_size != self.graph.image_size and not self.graph.takes(self.data.train_size):
             self.data.train_size = self.graph.image_size
 
+        if self.data.tokens and self.data.backgrounds and self.data.options.views == 1:
+            raise UsageError("This backbone sees new backgrounds only in cached views. Add --data.views 2.")
         if self.data.options.unlabelled and not self.teacher:
             raise UsageError("Only a teacher can make use of --data.unlabelled. Add --model.teacher.")
         for checkpoint in self.builds_on:
