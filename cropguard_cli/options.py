@@ -33,7 +33,7 @@ def command_parser(name: str, description: str, example: str) -> CommandParser:
 
 
 def function_parser(function: Callable[..., Any], *, name: str, example: str) -> CommandParser:
-    """Parameters with no default are positional, and a dataclass gives dotted options such as `--data.root`."""
+    """Parameters with no default are positional. A dataclass gives dotted options such as `--data.root`."""
     parser = command_parser(name, (function.__doc__ or "").split("\n")[0], example)
     parser.usage = None
     parser.add_function_arguments(function, as_positional=True, as_group=False)

@@ -2,8 +2,8 @@
 
     python examples/package_ready_model.py RUN
 
-The one file is an ONNX graph with half-precision weights under their torch names. So `predict` runs it without
-torch, and `fit --model.start ready` reads it back.
+The one file is an ONNX graph with half-precision weights under their torch names. So `predict` runs it
+without torch, and `fit --model.start ready` reads it back.
 """
 
 import json

@@ -52,7 +52,7 @@ class AugmentSettings:
     """The GAN, and what to make with it.
 
     Args:
-        gan: IAR-GAN, AR-GAN and CycleGAN translate leaves. cdcgan draws from noise, and sr doubles resolution.
+        gan: IAR-GAN, AR-GAN and CycleGAN translate leaves. cdcgan draws from noise; sr doubles resolution.
         minutes: How long to train. By default 3 on a CPU and 30 on a GPU, unless --trainer.* gives a length.
         count: Images to add to each target class. By default as many as it has photos, up to 200.
         balance: Instead of a count, fill each class up to the largest of its crop.

@@ -24,7 +24,7 @@ class Conv3x3(nn.Conv2d):
 
 
 def train_conv3x3(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    """`F.conv2d(x, weight, bias, padding=1)`, by whichever way is quickest forwards and backwards together."""
+    """`F.conv2d(x, weight, bias, padding=1)`, by whichever way is quickest forwards plus backwards."""
     count, channels, height, width = x.shape
     if channels < FEWEST_CHANNELS or not _is_eager_fp32_on_cpu(x):
         return F.conv2d(x, weight, bias, padding=1)

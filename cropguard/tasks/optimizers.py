@@ -41,7 +41,7 @@ def scheduled_optimizer(
     steps: float,
     may_fuse: bool = True,
 ) -> OptimizerLRSchedulerConfig:
-    """Biases and norms are not decayed. The rate rises linearly over the first `warmup` share of the steps."""
+    """Biases and norms are not decayed. The rate rises over the first `warmup` share of the steps."""
     trained = [parameter for parameter in parameters if parameter.requires_grad]
     groups = [
         {"params": [parameter for parameter in trained if parameter.ndim > 1], "weight_decay": weight_decay},

@@ -59,7 +59,5 @@ with (
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowing})
         for photo in (photos[0], large):
             taken = median(milliseconds(page, photo) for _ in range(5))
-            print(
-                f"{Image.open(photo).size}, {photo.stat().st_size / 1e6:.2f} MB, {slowing}x slower: {taken:.0f} ms"
-            )
+            print(f"{photo.name} ({photo.stat().st_size / 1e6:.2f} MB), {slowing}x slower: {taken:.0f} ms")
     server.shutdown()

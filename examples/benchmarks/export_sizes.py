@@ -29,6 +29,6 @@ for file in exports:
         [it.label == row.label for it, row in zip(answers, rows, strict=True)], [row.group for row in rows]
     )
     print(
-        f"{file.name}: {file.stat().st_size / 1e6:.1f} MB, {1000 * median(it[file] for it in rounds):.2f} ms, "
+        f"{file}: {file.stat().st_size / 1e6:.1f} MB, {1000 * median(it[file] for it in rounds):.2f} ms, "
         + "{:.1%} ({:.1%} to {:.1%}) of {} photos".format(score["accuracy"], *score["interval"], len(rows))
     )

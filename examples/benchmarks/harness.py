@@ -1,4 +1,4 @@
-"""Timing whole processes. Each contestant gets its own, so that none inherits another's warm-up or settings."""
+"""Timing whole processes. Each contestant gets its own, so none inherits another's warm-up or settings."""
 
 import csv
 import json

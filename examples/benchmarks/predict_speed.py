@@ -25,9 +25,8 @@ with cold_start():
         "--output=run",
     )
     for name, file in (("onnx", "model.onnx"), ("torchscript", "model.pt")):
-        print(
-            f"export {name}: {timed(*CROPGUARD, 'export', '--format', name, '--model=run', '--output', file).seconds:.1f} s"
-        )
+        exporting = timed(*CROPGUARD, "export", "--format", name, "--model=run", "--output", file)
+        print(f"export {name}: {exporting.seconds:.1f} s")
     print(f"--help: {median(timed(*CROPGUARD, '--help').seconds for _ in range(5)):.2f} s")
     fastai = timed(*PEERS, "fastai_predict", data, MOBILENET)
     print(
@@ -44,6 +43,7 @@ with cold_start():
         loaded = time.perf_counter() - started
         print(
             f"{model}, severity {severity}: one photo {one:.2f} s; folder {whole:.1f} s "
-            f"({fastai.seconds / whole:.1f}x); Python {answered / loaded:.0f} photos/s ({fastai.json / loaded:.1f}x)",
+            f"({fastai.seconds / whole:.1f}x); "
+            f"Python {answered / loaded:.0f} photos/s ({fastai.json / loaded:.1f}x)",
             flush=True,
         )
