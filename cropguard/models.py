@@ -30,6 +30,7 @@ def find_model(model: Path | None = None, *, or_ready: bool = False) -> Path:
     if model is None:
         log.info("There is no classifier under ./%s, so the packaged ready model is used.", RUNS)
         return READY
+    model = Path(model)
     if model == Path(READY.stem) and not model.exists():
         return READY
     if model.is_file():

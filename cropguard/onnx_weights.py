@@ -19,6 +19,8 @@ def narrow_weights(model: onnx.ModelProto, precision: Precision) -> None:
         values, name = numpy_helper.to_array(weight), weight.name
         if values.ndim < 2 or values.dtype != np.float32 or np.abs(values).max(initial=0) > 6e4:
             continue
+        if "refusals" in name:  # small, and a distance is a difference of near-equal sums
+            continue
         is_layer = any(
             node.op_type in ("Conv", "Gemm", "MatMul") and name in node.input for node in graph.node
         )

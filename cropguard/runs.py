@@ -56,6 +56,7 @@ def open_run(
     `resume` carries on in `output`, or in the newest folder with this kind and these settings; with nothing
     to carry on, it starts. A failure before any real work was saved leaves no folder behind.
     """
+    output = Path(output) if output else None
     identity = {"kind": kind, "settings": json.loads(json.dumps(settings, default=str))}
     if not is_main_process():
         shared = output or _main_process_folder()

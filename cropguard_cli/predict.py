@@ -28,11 +28,13 @@ def main(arguments: list[str]) -> int:
     videos = [path for path in options.paths if _is_video(path)]
     if options.annotated and len(videos) != 1:
         raise UsageError("--annotated needs exactly one video or camera.")
+    if len(videos) < len(options.paths) and (options.tiles != "1x1" or options.every):
+        raise UsageError("--tiles and --every are for videos. Diagnose the photos in a command of their own.")
     for output in filter(None, (options.output, options.annotated)):
         refuse_existing(output, options.overwrite, keep=filter(Path.exists, map(Path, options.paths)))
     predictor = Predictor(
         options.model,
-        severity=len(videos) < len(options.paths) if options.severity is None else options.severity,
+        severity=not videos if options.severity is None else options.severity,
         crop=options.crop,
         language=options.language,
         advice=options.advice,
@@ -62,7 +64,7 @@ def _parser() -> CommandParser:
     add("paths", nargs="+", metavar="PATH", help="Photos, folders of them, videos, or a camera's number.")
     add("--model", help="A run's folder, a checkpoint, an export or ready. By default the newest, or ready.")
     add("--crop", help="Answer only with this crop's classes.")
-    add("--severity", type=bool | None, help="False is several times faster. By default true, but for video.")
+    add("--severity", type=bool | None, help="False is several times faster. By default true without video.")
     add("--language", type=Language, default="en", help="Of the advice.")
     add("--advice", type=Path, help="A YAML file to use instead of the packaged advice.")
     add("--json", action="store_true", help="Print one JSON object a line.")

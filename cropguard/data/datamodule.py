@@ -117,7 +117,7 @@ class PhotoDataModule(LightningDataModule):
         return {
             "classes": list(self.class_index),
             "image_size": self.options.image_size,
-            "segmentation": segmentation_of(self.manifest),
+            "segmentation": segmentation_of([*self.manifest, *self.train_rows]),
         }
 
     def train_dataloader(self) -> DataLoader[Any]:

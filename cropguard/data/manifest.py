@@ -1,6 +1,8 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
-from collections.abc import Iterable, Iterator
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
@@ -114,3 +116,14 @@ class Manifest:
             )
             for record in records
         )
+
+
+def fair_sample(rows: Sequence[Row], limit: int) -> list[Row]:
+    """At most `limit` rows, taken in turn from each class of each dataset, so that a small one is whole."""
+    taken: Counter[tuple[str, str]] = Counter()
+
+    def turn(row: Row) -> int:
+        taken[row.dataset, row.label] += 1
+        return taken[row.dataset, row.label]
+
+    return sorted(random.Random(0).sample(rows, len(rows)), key=turn)[:limit]

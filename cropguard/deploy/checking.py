@@ -14,6 +14,7 @@ from cropguard.data.photo import PhotoError, Pixels, read_photo, resize
 from cropguard.deploy.runtimes import Answers, Runtime, open_runtime
 from cropguard.deploy.torch_runtimes import CheckpointRuntime
 from cropguard.progress import in_parallel, parallel_map
+from cropguard.statuses import OK
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Check:
     agreement: float  # share with the same label and status
     accuracy: float | None  # None without validation photos
     source_accuracy: float | None
+    fewer_answers: float  # share of the photos, on balance, that it refuses and its source does not
     milliseconds: float  # for one photo, on one core
 
 
@@ -36,7 +38,7 @@ def validation_rows(checkpoint: Path, limit: int) -> list[Row]:
 
 
 def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
-    source, export = CheckpointRuntime(checkpoint, grabcut=False), open_runtime(file)
+    source, export = CheckpointRuntime(checkpoint, as_exported=True), open_runtime(file)
     side, classes = export.metadata["image_size"], export.metadata["classes"]
 
     def ask_both(row: Row) -> tuple[Row, Answers, Answers] | None:
@@ -64,6 +66,7 @@ def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
         agreement=float(agrees[: len(real) or None].mean()),
         accuracy=accuracy(found),
         source_accuracy=accuracy(expected),
+        fewer_answers=float(np.mean(expected.statuses == OK) - np.mean(found.statuses == OK)),
         milliseconds=_milliseconds(export, resize(patterns[0], side, side)),
     )
 

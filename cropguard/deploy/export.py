@@ -25,6 +25,7 @@ from cropguard.runs import open_run
 log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3
+ANSWERS_PER_POINT = 10  # a refusal harms less than an error
 CHECKED_PHOTOS, CHECKED_IF_LOSSY = 48, 2000
 
 
@@ -74,6 +75,7 @@ def export(
         app: For web and android.
     """
     checkpoint, shrinking = find_model(model), _Shrinking(int8, prune, recovery_epochs, max_loss)
+    output = Path(output) if output else None
     _check_request(checkpoint, format, shrinking, takes_cutouts)
     if format in APPS:
         check_app(cast(AppName, format), app, output, overwrite)
@@ -97,6 +99,8 @@ def export(
 
 
 def _check_request(checkpoint: Path, format: str, shrinking: _Shrinking, takes_cutouts: bool) -> None:
+    if format not in (*FORMATS, *APPS):
+        raise UsageError(f"There is no format {format}. Choose from: {', '.join((*FORMATS, *APPS))}.")
     if not 0 <= shrinking.prune <= 0.9 or shrinking.recovery_epochs < 1 or not shrinking.max_loss >= 0:
         raise UsageError("--prune runs from 0 to 0.9, --recovery_epochs from 1, and --max_loss from 0.")
     if shrinking.int8 and format not in ("onnx", *APPS):
@@ -159,5 +163,10 @@ def _refuse_if_worse(result: Check, format: str, shrinking: _Shrinking) -> None:
     if shrinking.is_lossy and 100 * (theirs - ours) > shrinking.max_loss + 1e-9:
         raise CropGuardError(
             f"On {result.photos} validation photos the export scores {ours:.1%} and its source {theirs:.1%}, "
+            "so it was not kept. Shrink it less, or raise --recovery_epochs or --max_loss."
+        )
+    if shrinking.is_lossy and 100 * result.fewer_answers > ANSWERS_PER_POINT * shrinking.max_loss:
+        raise CropGuardError(
+            f"The export refuses {result.fewer_answers:.0%} more of the validation photos than its source, "
             "so it was not kept. Shrink it less, or raise --recovery_epochs or --max_loss."
         )

@@ -73,7 +73,7 @@ class Predictor:
 
     def diagnose_all(self, photos: Photo | Iterable[Photo]) -> Iterator[Diagnosis]:
         """Files, folders and arrays, in order. A bad file gets the status `error`, and stops nothing."""
-        given = [photos] if isinstance(photos, str | os.PathLike) else photos
+        given = [photos] if isinstance(photos, str | os.PathLike | np.ndarray) else photos
         each = list(chain.from_iterable(map(_expand, given)))
         size = min(BATCH, -(-len(each) // usable_cores())) or 1
         batches = [each[start : start + size] for start in range(0, len(each), size)]
@@ -81,6 +81,12 @@ class Predictor:
 
     def diagnose_batch(self, photos: Sequence[Photo]) -> list[Diagnosis]:
         """A few files or arrays, on the calling thread."""
+        if wrong := [
+            type(it).__name__ for it in photos if not isinstance(it, str | os.PathLike | np.ndarray)
+        ]:
+            raise UsageError(
+                f"A photo is a path or an array, not a {wrong[0]}. For several, use diagnose_all."
+            )
         paths = [None if isinstance(photo, np.ndarray) else os.fspath(photo) for photo in photos]
         diagnoses: dict[int, Diagnosis] = {}
         readable: dict[int, Pixels] = {}
@@ -148,6 +154,6 @@ def _classes_of(crop: str, classes: Sequence[str]) -> NDArray[np.intp]:
 
 
 def _expand(photo: Photo) -> Sequence[Photo]:
-    if isinstance(photo, np.ndarray) or not Path(photo).is_dir():
+    if not isinstance(photo, str | os.PathLike) or not Path(photo).is_dir():
         return [photo]
     return find_photos(Path(photo)) or [photo]

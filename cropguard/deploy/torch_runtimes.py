@@ -19,7 +19,8 @@ from cropguard.errors import CropGuardError
 class CheckpointRuntime:
     """Batches go to each GPU in turn, or run on the calling thread's core."""
 
-    def __init__(self, path: Path, grabcut: bool = True) -> None:
+    def __init__(self, path: Path, as_exported: bool = False) -> None:
+        """`as_exported` leaves out GrabCut, and stays on the CPU, since a GPU rounds its convolutions."""
         # timm is slow to import, and TorchScript needs none.
         from cropguard.checkpoints import load_classifier
         from cropguard.deploy.cutter import cutter_for, grabcut_for
@@ -27,9 +28,11 @@ class CheckpointRuntime:
 
         graph, spec = load_classifier(path)
         self.metadata = metadata_of(graph, spec)
-        self.grabcut = grabcut_for(spec) if grabcut else None
+        self.grabcut = None if as_exported else grabcut_for(spec)
         whole = nn.Sequential(cutter_for(spec), graph)
-        gpus = [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
+        gpus = [
+            torch.device("cuda", index) for index in range(0 if as_exported else torch.cuda.device_count())
+        ]
         if not gpus:
             graph.for_speed()
         self.replicas = cycle([copy.deepcopy(whole).to(gpu) for gpu in gpus] or [whole])

@@ -50,11 +50,12 @@ def diagnose_video(
         ]
         return _annotate(pixels, diagnoses) if annotated else pixels, diagnoses
 
+    ends_early: list[float] = []  # told last, so that the frames before it are kept
     with ExitStack() as stack:
         capture = _open(video)
         stack.callback(capture.release)
         rate = capture.get(cv2.CAP_PROP_FPS) or 30.0
-        frames = _frames(capture, name, every, is_camera)
+        frames = _frames(capture, every, is_camera, ends_early)
         writer = None
         try:
             # Working ahead would make a camera's answers late.
@@ -69,6 +70,8 @@ def diagnose_video(
         except KeyboardInterrupt:
             if not is_camera:
                 raise
+    if ends_early:
+        raise CropGuardError(f"{name}: cut short or damaged after {ends_early[0]:.1f} s.")
 
 
 def _open(video: str | os.PathLike[str] | int) -> cv2.VideoCapture:
@@ -89,13 +92,15 @@ def _open(video: str | os.PathLike[str] | int) -> cv2.VideoCapture:
     return capture
 
 
-def _frames(capture: cv2.VideoCapture, name: str, every: float, is_camera: bool) -> Iterator[Frame]:
+def _frames(
+    capture: cv2.VideoCapture, every: float, is_camera: bool, ends_early: list[float]
+) -> Iterator[Frame]:
     listed = 0 if is_camera else max(0, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
     started, due, seconds = time.monotonic(), 0.0, None
     for number in track(count(), "Reading frames", listed):
         if not capture.grab():
             if seconds is None or number < 0.9 * listed:  # containers only estimate their length
-                raise CropGuardError(f"{name}: cut short or damaged after {seconds or 0:.1f} s.")
+                ends_early.append(seconds or 0.0)
             return
         seconds = time.monotonic() - started if is_camera else capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         if seconds + 1e-6 >= due and (pixels := capture.retrieve()[1]) is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from cropguard.checkpoints import load_classifier
 from cropguard.data.cutouts import segmentation_of
 from cropguard.data.datamodule import PhotoOptions
+from cropguard.data.learnt import also_learnt
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
@@ -61,7 +62,9 @@ def score(
             if other is None and own is not None:
                 rows = own.select(split)
             else:
-                rows = unseen_rows(other or Source(), split, spec["classes"], own)
+                rows = unseen_rows(
+                    other or Source(), split, spec["classes"], own, also_learnt(checkpoint.parent)
+                )
             if not rows:
                 raise UsageError(f"There are no {split} photos to score. Give --data.root other photos.")
             _cut_as_in_training(Manifest(rows), spec["segmentation"], run.folder).save(path)

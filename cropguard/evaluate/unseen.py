@@ -15,10 +15,12 @@ from cropguard.errors import UsageError
 log = logging.getLogger(__name__)
 
 
-def unseen_rows(source: Source, split: Split, classes: Sequence[str], own: Manifest | None) -> list[Row]:
+def unseen_rows(
+    source: Source, split: Split, classes: Sequence[str], own: Manifest | None, extras: set[Path]
+) -> list[Row]:
     """Other data's `split` if it has one, else all of it, under the model's class names.
 
-    `own` is the manifest that the model was trained with.
+    `own` is the manifest that the model was trained with, and `extras` what else it learnt from.
     """
     entries = source.entries()
     entries = [entry for entry in entries if entry.split == split] or entries
@@ -39,7 +41,7 @@ def unseen_rows(source: Source, split: Split, classes: Sequence[str], own: Manif
             "The model's manifest is not beside it, so photos that it learnt from cannot be left out."
         )
     seen = [row for row in own or () if row.split not in (split, "test") and row.origin == "real"]
-    seen_paths = {path for row in seen for path in (row.path, row.source) if path}
+    seen_paths = {path for row in seen for path in (row.path, row.source) if path} | extras
     paths = [entry.path for entry in entries] + sorted(path for path in seen_paths if path.is_file())
     found = survey(paths, [""] * len(paths), bursts=False)
     unreadable = {index for index in found.unreadable if index < len(entries)}

@@ -30,13 +30,17 @@ def calibrate(
     distance = refusals.distance(features)
     refusals.temperature.copy_(_fit_temperature(logits, distance, labels))
     confidence, answers = tempered(logits, distance, refusals.temperature).softmax(dim=1).max(dim=1)
-    parts = [torch.tensor([name == each for each in datasets]) for name in sorted(set(datasets))]
-    parts = [part for part in parts if part.sum() >= LEAST_PHOTOS] or [
-        torch.ones(len(labels), dtype=torch.bool)
-    ]
-    is_right = answers == labels
-    refusals.unsure_below.fill_(max(least_confidence(confidence[p], is_right[p], error_rate) for p in parts))
-    refusals.unfamiliar_above.fill_(max(_furthest_familiar(distance[part]) for part in parts))
+    parts = {name: torch.tensor([name == each for each in datasets]) for name in sorted(set(datasets))}
+    large = [part for part in parts.values() if part.sum() >= LEAST_PHOTOS]
+    if small := [name for name, part in parts.items() if part.sum() < LEAST_PHOTOS]:
+        log.warning(
+            "These have too few validation photos for an error rate of their own: %s.", ", ".join(small)
+        )
+    is_right, whole = answers == labels, torch.ones(len(labels), dtype=torch.bool)
+    refusals.unsure_below.fill_(
+        max(least_confidence(confidence[p], is_right[p], error_rate) for p in (whole, *large))
+    )
+    refusals.unfamiliar_above.fill_(max(_furthest_familiar(distance[part]) for part in parts.values()))
     refusals.error_rate.fill_(error_rate)
     refusals.photos.fill_(len(labels))
     if refusals.unsure_below >= 1:

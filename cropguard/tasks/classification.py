@@ -14,9 +14,9 @@ from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
 
 from cropguard.checkpoints import load_classifier, read_checkpoint, weights_under
 from cropguard.data.datamodule import PhotoDataModule
-from cropguard.data.learnt import refuse_learnt
+from cropguard.data.learnt import record_learnt, refuse_learnt
 from cropguard.data.loading import gather_in_order
-from cropguard.data.manifest import Row
+from cropguard.data.manifest import Row, fair_sample
 from cropguard.data.views import IGNORED
 from cropguard.errors import UsageError
 from cropguard.models import BEST, find_model
@@ -34,7 +34,7 @@ from cropguard.tasks.features import describe, features_of, tokens_for
 from cropguard.tasks.optimizers import OptimizerName, ScheduleName, scheduled_optimizer
 
 HEAD_PHOTOS_PER_CLASS = 200  # more would only delay fine-tuning
-CALIBRATION_PHOTOS = 1500  # of train, and of validation
+CALIBRATION_PHOTOS = 1500  # of train, and of each dataset's validation
 
 
 class Classifier(Task):
@@ -151,8 +151,13 @@ class Classifier(Task):
             raise UsageError("Only a teacher can make use of --data.unlabelled. Add --model.teacher.")
         for checkpoint in self.builds_on:
             refuse_learnt(checkpoint, self.data.manifest)
+        if self.teacher and self.teacher.segmentation != self.spec["segmentation"]:
+            raise UsageError("Teacher and student must both learn from photos, or from the same cut-outs.")
 
     def on_fit_start(self) -> None:
+        if self.trainer.is_global_zero:
+            extras = [*self.data.backgrounds, *(row.path for row in self.data.train_rows if not row.label)]
+            record_learnt(Path(self.trainer.default_root_dir), self.data.manifest, extras, self.builds_on)
         if self.device.type == "cpu" and not self.data.tokens:
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
         if self.data.tokens:  # now, so that the epochs' time estimate is not that of the first
@@ -205,7 +210,7 @@ class Classifier(Task):
         rows = data.manifest.select("train")
         limit = HEAD_PHOTOS_PER_CLASS * len(data.class_index)
         if self.trainer.max_epochs != 0 and len(rows) > limit:
-            rows = random.Random(data.seed).sample(rows, limit)
+            rows = fair_sample(rows, limit)
         loader = data.plain_loader(rows, self.trainer)
         self.graph.eval()
         with torch.no_grad(), self.trainer.precision_plugin.forward_context():
@@ -226,16 +231,22 @@ class Classifier(Task):
         graph.load_state_dict(weights_under(checkpoint, "graph"))
         graph.eval().to(self.trainer.strategy.root_device)
 
-        def described(rows: list[Row], description: str) -> tuple[list[Row], Tensor]:
-            rows = random.Random(0).sample(rows, min(len(rows), CALIBRATION_PHOTOS))
-            return rows, describe(graph, [row.path for row in rows], description)
-
         def labels_of(rows: list[Row]) -> Tensor:
             return torch.tensor([self.data.class_index[row.label] for row in rows])
 
-        real = [row for row in self.data.manifest.select("train") if row.origin == "real"]
-        known_rows, known = self._known_features or described(real, "Learning what is familiar")
-        rows, features = described(self.data.manifest.select("val"), "Calibrating")
+        if self._known_features is None:
+            real = [row for row in self.data.manifest.select("train") if row.origin == "real"]
+            real = fair_sample(real, max(CALIBRATION_PHOTOS, LEAST_PHOTOS * len(self.data.class_index)))
+            self._known_features = real, describe(graph, [row.path for row in real], "Learning the familiar")
+        known_rows, known = self._known_features
+        # Not evened out by class: the error rate is that of photos as they come.
+        shuffled = random.Random(0).sample(held := self.data.manifest.select("val"), len(held))
+        rows = [
+            row
+            for name in sorted({row.dataset for row in held})
+            for row in [row for row in shuffled if row.dataset == name][:CALIBRATION_PHOTOS]
+        ]
+        features = describe(graph, [row.path for row in rows], "Calibrating")
         graph.cpu().refusals.learn_classes(known, labels_of(known_rows))
         if len(rows) < LEAST_PHOTOS:
             leave_uncalibrated(graph.refusals, torch.cat([known, features]), len(rows))

@@ -26,6 +26,7 @@ class Teacher(nn.Module):
         graph, spec = load_classifier(find_model(model))
         if missing := [name for name in classes if name not in spec["classes"]]:
             raise UsageError(f"The teacher does not know {some(missing)}. Train it on the same classes.")
+        self.segmentation = spec["segmentation"]
         self.columns = [spec["classes"].index(name) for name in classes]
         self.graphs = [graph]  # in a list, so that its weights stay out of the student's checkpoints
         self.projection = nn.Linear(student_features, graph.head.in_features)

@@ -50,7 +50,7 @@ def served(web):
         page = browser.new_page(viewport={"width": 360, "height": 740}, is_mobile=True, locale="en")
         page.goto(f"http://127.0.0.1:{server.server_port}/")
         expect(page.locator("body")).to_have_attribute("data-state", "ready")
-        page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+        expect(page.locator("#offline")).to_have_text("Works offline")
         yield page, server
         browser.close()
         server.shutdown()

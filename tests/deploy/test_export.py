@@ -134,12 +134,16 @@ def test_a_pruned_int8_export_is_smaller_and_is_scored_on_every_validation_photo
     assert [path.name for path in Path().iterdir()] == ["small.onnx"]
 
 
-@pytest.mark.parametrize(("accuracy", "is_kept"), [(0.89, True), (0.885, False)])
-def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, accuracy, is_kept):
+@pytest.mark.parametrize(
+    ("accuracy", "fewer", "is_kept"), [(0.89, 0.1, True), (0.885, 0, False), (0.9, 0.2, False)]
+)
+def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, accuracy, fewer, is_kept):
     copy = formats.Format(".onnx", lambda graph, metadata, path: shutil.copy(onnx_file, path))
     monkeypatch.setitem(formats.FORMATS, "onnx", copy)
-    monkeypatch.setattr("cropguard.deploy.export.check", lambda *_: Check(200, 0.3, 0.9, accuracy, 0.9, 1))
-    with nullcontext() if is_kept else pytest.raises(CropGuardError, match="5% and its source 90"):
+    monkeypatch.setattr(
+        "cropguard.deploy.export.check", lambda *_: Check(200, 0.3, 0.9, accuracy, 0.9, fewer, 1)
+    )
+    with nullcontext() if is_kept else pytest.raises(CropGuardError, match="not kept"):
         export("onnx", trained, Path("small.onnx"), int8=True)
     assert Path("small.onnx").exists() == is_kept
 

@@ -1,10 +1,13 @@
 import logging
+from collections import Counter
+from pathlib import Path
 
 import pytest
 import tiny
 import torch
 
 from cropguard.checkpoints import load_classifier
+from cropguard.data.manifest import Row, fair_sample
 from cropguard.nn.refusals import Refusals
 from cropguard.statuses import OK, UNFAMILIAR
 from cropguard.tasks.calibration import calibrate, least_confidence
@@ -53,3 +56,14 @@ def test_fit_calibrates_or_says_why_not(sample, caplog, val, used):
     assert int(refusals.photos) == pytest.approx(used, abs=2)
     assert ("too few to calibrate" in caplog.text) == (not used)
     assert refusals.unfamiliar_above < 10
+
+
+def test_a_small_dataset_and_a_rare_class_have_their_say():
+    torch.manual_seed(0)
+    refusals, (features, logits, labels) = Refusals(40, 3), photos(520)
+    refusals.learn_classes(features[:500], labels[:500])
+    features[500:, :-1] *= 2
+    calibrate(refusals, features, logits, labels, ["lab"] * 500 + ["field"] * 20, error_rate=0.1)
+    assert (refusals(features[500:], logits[500:])[1] != UNFAMILIAR).all()
+    rows = [Row(Path(str(number)), "common" if number > 2 else "rare", "", "train") for number in range(999)]
+    assert Counter(row.label for row in fair_sample(rows, 10)) == {"common": 7, "rare": 3}

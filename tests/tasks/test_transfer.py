@@ -8,6 +8,7 @@ import pytest
 import tiny
 import torch
 import torch.nn.functional as F
+from PIL import Image
 from timm.models import VisionTransformer
 
 from cropguard.checkpoints import load_classifier
@@ -15,6 +16,7 @@ from cropguard.data.backgrounds import on_background
 from cropguard.data.cache import square_photo
 from cropguard.data.extras import extra_photos
 from cropguard.data.manifest import Manifest, Row
+from cropguard.data.sample import write_sample
 from cropguard.data.unpaired import leaf_of
 from cropguard.errors import UsageError
 from cropguard.nn.int8 import in_int8
@@ -83,20 +85,18 @@ def test_held_out_photos_and_their_copies_are_no_extras(trained):
     assert [path.name for path in extra_photos(Path("more"), manifest)] == ["train.jpg"]
 
 
-def test_starting_from_a_classifier_takes_its_network_to_new_classes(trained):
-    from cropguard.data.sample import write_sample
-
+def test_starting_from_a_classifier_takes_its_network_and_what_it_has_seen(trained, sample):
     write_sample(Path("data"), per_class=5, size=64, seed=3)
     shutil.rmtree("data/rust")
     folder = fit(recipe("data", model__start=str(trained), model__backbone="cpdm", trainer__max_epochs=0))
     (new, spec), (old, _) = (load_classifier(run / "best.ckpt") for run in (folder, trained))
     assert (spec["backbone"], len(spec["classes"])) == ("test_efficientnet", 3)
     torch.testing.assert_close(new.backbone.state_dict(), old.backbone.state_dict())
+    with pytest.raises(UsageError, match="held out here"):
+        fit(recipe(shutil.copytree(sample, "moved"), model__start=str(folder), data__split_seed=7))
 
 
 def test_a_new_background_leaves_none_of_the_old(sample):
-    from PIL import Image
-
     Image.new("RGB", (64, 64), (0, 0, 255)).save("blue.png")
     row = Row(sample / "rust/rust_001.jpg", "rust", "", "train", mask=sample / "masks/rust/rust_001.jpg.png")
     photo = np.where(leaf_of(row, 64)[..., None] > 127, (0, 255, 0), (255, 0, 0)).astype(np.uint8)

@@ -11,6 +11,7 @@ const percent = (share) => Math.min(99, Math.round(100 * share));
 const settings = await (await fetch("app.json")).json();
 let language = localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 let shown = { message: "loading" }; // or a photo, its answer, and in time its lesions
+let offline = settings.caches ? "notSaved" : "saved";
 let queue = Promise.resolve(); // a model takes one photo at a time
 
 const inLanguage = (entry) => entry[language] ?? Object.values(entry)[0] ?? {};
@@ -26,6 +27,7 @@ function render() {
     $("crop").options[index].text = name || text.anyCrop;
   }
   $("crop").ariaLabel = text.anyCrop;
+  $("offline").textContent = text[offline];
 
   const { ranked = [], status = shown.message } = shown.answer ? rank(shown.answer, settings, $("crop").value) : {};
   const [best] = ranked;
@@ -92,12 +94,15 @@ function offerCrops() {
   $("crop").onchange = render;
 }
 
-function keepOffline() {
+function watchForUpdates() {
   const wasCached = Boolean(navigator.serviceWorker.controller);
   navigator.serviceWorker.oncontrollerchange = () => {
     if (wasCached && !shown.photo) location.reload(); // a new export; an answer on the screen is left there
   };
-  navigator.serviceWorker.register("worker.js", { updateViaCache: "none" });
+  navigator.serviceWorker.ready.then(() => {
+    offline = "saved";
+    render();
+  });
 }
 
 document.title = $("name").textContent = settings.name;
@@ -114,9 +119,12 @@ for (const input of [$("camera"), $("gallery")]) {
 }
 offerCrops();
 render();
+const canCache = settings.caches && navigator.serviceWorker;
+if (canCache) watchForUpdates();
 const models = loadModels(settings);
 await models.then(
   () => shown.message === "loading" && show({ message: "ready" }),
   () => show({ message: "broken" }),
 );
-if (settings.caches && navigator.serviceWorker) keepOffline();
+// Only now, so that it finds the files in the browser's cache.
+if (canCache) navigator.serviceWorker.register("worker.js", { updateViaCache: "none" });

@@ -3,7 +3,7 @@ const PREFIX = `cropguard ${registration.scope} `;
 const CACHE = PREFIX + VERSION;
 
 addEventListener("install", (event) => {
-  const requests = ["./", ...FILES].map((name) => new Request(name, { cache: "reload" }));
+  const requests = ["./", ...FILES].map((name) => new Request(name, { cache: "no-cache" }));
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)).then(() => skipWaiting()));
 });
 
