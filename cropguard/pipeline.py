@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
+from cropguard.augment.domains import choose_routes
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import augment
 from cropguard.data.manifest import MANIFEST, Manifest
@@ -25,6 +26,7 @@ from cropguard.runs import Run, open_run
 from cropguard.segment.methods import Method, resolve
 from cropguard.segment.stage import CUTOUTS, segment
 from cropguard.tasks.fitting import fit, run_identity
+from cropguard.tasks.gan import ONE_GENERATOR
 from cropguard.tasks.recipe import DEFAULT_TASK, Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
 
@@ -68,6 +70,9 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     chain = chain or Chain()
     source = Source(**{option.name: getattr(recipe.data, option.name) for option in fields(Source)})
     identity = {**run_identity(recipe), **asdict(chain), "photos": _fingerprint(source)}
+    identity["segmenter"] = hashlib.sha256(
+        resolve(chain.segment.method, chain.segment.model)[1].read_bytes()
+    ).hexdigest()
     hardware = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
     with open_run("run", output, identity, resume=True) as whole:
         if not whole.finished:
@@ -86,6 +91,8 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
     folder, cutting = whole.folder, chain.segment
     manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: source.manifest().save(path)))
 
+    can_augment = _can_augment(manifest, chain.augment)
+
     log.info("Stage 1 of 5: segment")
     images = segment(
         manifest, method=cutting.method, model=cutting.model, output=folder / "segment", resume=True
@@ -94,10 +101,11 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
         images /= CUTOUTS[cutting.train_on]
 
     log.info("Stage 2 of 5: augment")
-    made = augment(
+    gan_options = hardware | {"precision": recipe.trainer["precision"]}
+    made = can_augment and augment(
         Source(images),
         chain.augment,
-        trainer=hardware,
+        trainer=gan_options,
         output=folder / "augment",
         resume=True,
         seed=recipe.seed,
@@ -105,7 +113,9 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
 
     log.info("Stage 3 of 5: fit")
     classifier = fit(_on(recipe, images), folder / "fit", resume=True)
-    if not made.kept:
+    if not made:
+        verdict = "No crop has two classes for the GAN to translate between, so it was not trained."
+    elif not made.kept:
         verdict = "No synthetic image passed screening, so the classifier learnt from real photos alone."
     elif not manifest.select("val"):
         verdict = "With no validation photos to judge them, the synthetic images were not used."
@@ -129,6 +139,21 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
 
     log.info("Stage 5 of 5: export")
     whole.write_once(SUMMARY, export_and_sum_up)
+
+
+def _can_augment(manifest: Manifest, settings: AugmentSettings) -> bool:
+    """Classes that the user named must work. Without them, data with no route just skips the GAN."""
+    if settings.gan in ONE_GENERATOR or settings.model:
+        return True
+    try:
+        choose_routes(
+            sorted({row.label for row in manifest.select("train")}), settings.sources, settings.targets
+        )
+    except UsageError:
+        if settings.sources or settings.targets:
+            raise
+        return False
+    return True
 
 
 def _try_synthetic(

@@ -22,7 +22,7 @@ RUNS = Path("runs")
 RECORD = "run.json"
 FORMAT = 1
 _LOCK = ".lock"
-_BOOKKEEPING = {RECORD, _LOCK, "config.yaml", "manifest.csv"}
+_BOOKKEEPING = {RECORD, _LOCK, "config.yaml", "settings.json", "also-learnt.json", "manifest.csv"}
 # Lightning starts its other processes with the same command line; this tells them the folder.
 _FOLDER_VARIABLE = "CROPGUARD_RUN_FOLDER"
 

@@ -42,5 +42,6 @@ def _show(outcome: Outcome) -> None:
         overlay = row.mask.relative_to(outcome.folder.resolve() / "segment" / "masks").with_suffix(".jpg")
         console.say(f"\nA diagnosis, of a photo labelled {row.label}:")
         console.say(f"  {predict.describe(Predictor(model).diagnose(row.path))}")
-        console.say(f"Open {outcome.folder / 'segment' / 'overlays' / overlay} to see its lesions,")
-        console.say(f"and {outcome.folder / 'augment' / SHEET} to see what the GAN made.")
+        console.say(f"Open {outcome.folder / 'segment' / 'overlays' / overlay} to see its lesions.")
+    if (sheet := outcome.folder / "augment" / SHEET).exists():
+        console.say(f"Open {sheet} to see what the GAN made.")

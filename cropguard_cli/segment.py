@@ -98,8 +98,14 @@ def score(
         model: A segmenter fitted to your masks, instead of the packaged one.
         json: Print one JSON object.
     """
+    from cropguard.data.pairs import find_pairs
     from cropguard.segment import scoring
 
+    if model and not any(pair.split == "test" for pair in find_pairs(data.root)):
+        console.messages.print(
+            f"warning: {data.root} has no test folder. If {model} learnt from these photos, it scores too well.",
+            style="yellow",
+        )
     scores = scoring.score(data.root, load_segmenter(method, model))
     if json:
         console.say_json({name: asdict(result) for name, result in scores.items()})

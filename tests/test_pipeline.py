@@ -114,3 +114,15 @@ def test_lesion_cut_outs_get_the_papers_generator(cli, sample):
     assert outcome.status == 0, outcome.err
     assert torch.load("out/augment/last.ckpt")["cropguard"]["spec"]["plain"]
     assert torch.load(find_model(Path("out")))["cropguard"]["spec"]["segmentation"]["part"] == "lesion"
+
+
+def test_crops_with_one_class_each_skip_the_gan_and_nothing_phones_home(cli, sample, monkeypatch):
+    attempts = []
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("socket.socket.connect", lambda _, address: attempts.append(address))
+    monkeypatch.setattr("socket.getaddrinfo", lambda host, *_, **__: attempts.append(host) or [])
+    shutil.copytree(sample / "rust", "data/Maize rust")
+    shutil.copytree(sample / "blight", "data/Potato blight")
+    outcome = cli("run", *tiny.options("data"), *tiny.CHAIN)
+    assert (outcome.status, attempts) == (0, [])
+    assert "so it was not trained" in outcome.out

@@ -84,10 +84,10 @@ class Judge(nn.Module):
         features = torch.cat(list(self.real.values()))
         self.scale = features.square().mean().sqrt()
         labels = torch.cat([torch.full((len(part),), n) for n, part in enumerate(self.real.values())])
-        self.head = nn.Linear(features.shape[1], len(photos))
-        fit_head(self.head, features / self.scale, labels)
-        with torch.no_grad():  # a rare class must not be judged unlikely for being rare
-            self.head.bias.sub_(labels.bincount().log())
+        head = nn.Linear(features.shape[1], len(photos))
+        fit_head(head, features / self.scale, labels)
+        # Plain tensors, which stay on the CPU with the features. A rare class is not unlikely for being rare.
+        self.head = head.weight.detach(), head.bias.detach() - labels.bincount().log()
         self.crops = crops_of(list(photos))
 
     def forward(self, images: Tensor) -> Tensor:
@@ -98,7 +98,7 @@ class Judge(nn.Module):
         return self.network(x).float().cpu()
 
     def class_fault(self, features: Tensor, source: str | None, target: str) -> str | None:
-        scores = dict(zip(self.real, self.head(features / self.scale).tolist(), strict=True))
+        scores = dict(zip(self.real, F.linear(features / self.scale, *self.head).tolist(), strict=True))
         if source and scores[source] >= scores[target]:
             return STILL_SOURCE
         rivals = [score for label, score in scores.items() if self.crops[label] == self.crops[target]]

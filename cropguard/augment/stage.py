@@ -34,6 +34,7 @@ from cropguard.tasks.translation import Translation
 
 log = logging.getLogger(__name__)
 
+SETTINGS = "settings.json"
 INPUT, GUIDES, REPORT, SHEET = "input.csv", "guides.csv", "augment.json", "contact-sheet.png"
 
 
@@ -79,13 +80,16 @@ def augment(
         data
     ):  # the guided generator cannot erase lesions from a black background
         settings = replace(settings, plain=True)
-    settings = _filled(settings, options, seed)
+    filled = _filled(settings, options, seed)
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
     with open_run("augment", output, identity, resume) as run:
         if not run.finished:
-            _make(data, settings, options, run, seed)
+            # A resumed GAN keeps the sizes of the device that it started on.
+            stored = run.write_once(SETTINGS, lambda path: write_json(path, asdict(filled)))
+            chosen = json.loads(stored.read_bytes()) | {"model": settings.model}
+            _make(data, AugmentSettings(**chosen), options, run, seed)
     report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
     classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
     return Augmented(run.folder, classes, report["feature_network"])

@@ -69,7 +69,8 @@ def _without_leaks(entries: Sequence[Entry], kept: list[int], sets: Groups, rela
         if paths := [entries[index].path for index in sorted(leaks) if _RANK[entries[index].split] == rank]:
             photos = counted(len(paths), f"{kind} photo")
             names = some(f"{path.parent.name}/{path.name}" for path in paths)
-            log.warning("Left out %s found to %s your %s photos: %s", photos, relation, held, names)
+            hint = "" if relation == "duplicate" else ". If numbers restart at each site, make them unique."
+            log.warning("Left out %s found to %s your %s photos: %s%s", photos, relation, held, names, hint)
     return [index for index in kept if index not in leaks]
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from cropguard.data.classes import match_classes
 from cropguard.data.entry import counted, some

@@ -41,13 +41,14 @@ class SaveEachEpoch(Callback):
         self.folder = folder
         self.monitor = monitor
         self.history: list[dict[str, float]] = []
+        self.lowest = math.inf  # the best checkpoint's loss
         self._started = 0.0
 
     def state_dict(self) -> dict[str, Any]:
-        return {"history": self.history}
+        return {"history": self.history, "lowest": self.lowest}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.history = state_dict["history"]
+        self.history, self.lowest = state_dict["history"], state_dict.get("lowest", math.inf)
 
     def on_train_start(self, trainer: Trainer, task: LightningModule) -> None:
         self._write_history(trainer)
@@ -68,7 +69,10 @@ class SaveEachEpoch(Callback):
         if not trainer.strategy.reduce_boolean_decision(is_finite):
             self._stop(trainer)
         has_best = trainer.strategy.broadcast((self.folder / BEST).exists())
-        is_best = self._is_best(scores) or not has_best
+        if not has_best:  # training on in a new folder
+            self.lowest = math.inf
+        loss = scores.get(self.monitor or "", math.inf)
+        is_best, self.lowest = loss <= self.lowest, min(loss, self.lowest)
         epoch, seconds = trainer.current_epoch + 1, time.perf_counter() - self._started
         self.history.append({"epoch": epoch, **scores, "seconds": round(seconds, 3)})
         if self.monitor and trainer.strategy.broadcast(is_best):
@@ -77,10 +81,6 @@ class SaveEachEpoch(Callback):
         self._write_history(trainer)
         shown = "  ".join(f"{name} {value:.3f}" for name, value in scores.items())
         log.info("Epoch %d: %s  (%.1f s)", epoch, shown, seconds)
-
-    def _is_best(self, scores: Mapping[str, float]) -> bool:
-        earlier = [row[self.monitor] for row in self.history if self.monitor in row]
-        return not earlier or scores.get(self.monitor or "", math.inf) < min(earlier)
 
     def _write_history(self, trainer: Trainer) -> None:
         if trainer.is_global_zero and self.history:
@@ -91,7 +91,7 @@ class SaveEachEpoch(Callback):
         kept = f" The last good checkpoint is {self.folder / LAST}." if (self.folder / LAST).exists() else ""
         raise CropGuardError(
             f"The loss became NaN or infinite in epoch {trainer.current_epoch + 1}, so training stopped."
-            f"{kept} Try a lower learning rate."
+            f"{kept} Start again with a lower learning rate."
         )
 
 

@@ -8,9 +8,10 @@ import yaml
 
 from cropguard.checkpoints import KEY, read_checkpoint
 from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.files import write_text
-from cropguard.runs import open_run
+from cropguard.runs import open_run, read_record
 from cropguard.tasks.recipe import Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
 
@@ -22,7 +23,11 @@ def fit(
 ) -> Path:
     """Returns the run's folder, with config.yaml, manifest.csv, metrics.csv, best.ckpt and last.ckpt."""
     model_class, _, data_class = task_classes(recipe.settings["task"])
-    with open_run(model_class.kind, output, run_identity(recipe), resume) as run:
+    identity = run_identity(recipe)
+    if ckpt_path:
+        identity["ckpt_path"] = (ckpt_path := Path(ckpt_path)).resolve()
+        _check_training_on(recipe, ckpt_path, model_class.kind)
+    with open_run(model_class.kind, output, identity, resume) as run:
         if run.finished:
             return run.folder
         if ckpt_path and (split := ckpt_path.with_name(MANIFEST)).exists():
@@ -40,6 +45,21 @@ def fit(
             )
         train(task, data, run.folder, recipe.trainer, seed=recipe.seed, ckpt_path=ckpt_path)
         return run.folder
+
+
+def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
+    """The checkpoint brings its own optimiser and photos, so other ones would be ignored."""
+    done, wanted = read_checkpoint(ckpt_path, kind).get("epoch", 0) + 1, recipe.trainer["max_epochs"]
+    if wanted is not None and 0 <= wanted <= done:
+        raise UsageError(f"{ckpt_path} has had {done} epochs. Give --trainer.max_epochs more than that.")
+    earlier = read_record(ckpt_path.parent).get("settings", recipe.settings)
+    kept = [("model", name) for name in ("optimizer", "learning_rate", "weight_decay")]
+    for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
+        if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
+            raise UsageError(
+                f"--ckpt_path keeps its run's {section}.{name}, {before}. Give --config that run's config.yaml, "
+                "or use --model.start to take its weights alone."
+            )
 
 
 def run_identity(recipe: Recipe) -> dict[str, object]:

@@ -53,6 +53,8 @@ def make_trainer(options: Mapping[str, Any], callbacks: Sequence[Callback] = ())
     chosen.setdefault("precision", best_precision(str(chosen.get("accelerator", "auto"))))
     chosen["callbacks"] = [*_as_list(chosen.get("callbacks")), *callbacks]
     chosen["plugins"] = [*_as_list(chosen.get("plugins")), _AtomicCheckpoints()]
+    if chosen.get("accumulate_grad_batches", 1) < 1:
+        raise UsageError("--trainer.accumulate_grad_batches must be 1 or more.")
     try:
         return Trainer(**chosen)
     except (MisconfigurationException, ValueError, TypeError) as error:
@@ -77,7 +79,12 @@ def train(
         # Lightning may start the loader's workers on the first epoch before it restores the epoch's number.
         stored = read_checkpoint(ckpt_path, task.kind)["loops"]["fit_loop"]["epoch_progress"]
         trainer.fit_loop.epoch_progress.load_state_dict(stored)
-    trainer.fit(task, datamodule=data, ckpt_path=ckpt_path, weights_only=True)
+    try:
+        trainer.fit(task, datamodule=data, ckpt_path=ckpt_path, weights_only=True)
+    except (MisconfigurationException, ValueError) as error:
+        if isinstance(error, ValueError) and "val_check_interval" not in str(error):
+            raise
+        raise UsageError(f"A --trainer option is wrong: {error}") from error
     for name in (BEST, LAST) if task.monitor else (LAST,):
         if not trainer.strategy.broadcast((folder / name).exists()):  # there was no epoch to run
             trainer.save_checkpoint(folder / name, weights_only=False)

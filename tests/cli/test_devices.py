@@ -1,10 +1,14 @@
 """Two CPU processes on loopback."""
 
 import json
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import tiny
+import torch
 
 
 def test_two_processes_score_each_photo_once_and_write_one_run(cli, sample):
@@ -27,3 +31,21 @@ def test_two_processes_score_each_photo_once_and_write_one_run(cli, sample):
     assert [float(row["confidence"]) for row in two] == pytest.approx(
         [float(row["confidence"]) for row in one], abs=1e-5
     )
+
+
+def test_torchrun_writes_one_run(sample):
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+    ]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        launcher.append(f"--master-port={free.getsockname()[1]}")
+    options = tiny.options(sample, trainer__devices=2, trainer__max_epochs=1)
+    subprocess.run(
+        [*launcher, "-m", "cropguard_cli", "fit", *options, "--output=out"], check=True, timeout=300
+    )
+    assert [path.name for path in Path().iterdir()] == ["out"]
+    assert torch.load("out/best.ckpt")["global_step"] == 2  # one process would take four steps

@@ -121,6 +121,11 @@ def test_training_on_from_a_checkpoint_keeps_its_split_and_writes_a_new_run(reci
     second = fit(recipe.changed({"data.split_seed": 5}), ckpt_path=first / "last.ckpt")
     assert (last(first)["epoch"], last(second)["epoch"]) == (0, 3)
     assert tiny.table(second / "manifest.csv") == tiny.table(first / "manifest.csv")
+    losses = [float(row["val_loss"]) for row in tiny.table(second / "metrics.csv")][1:]
+    assert read_checkpoint(second / "best.ckpt", "classifier")["epoch"] == 1 + losses.index(min(losses))
+    for change in ({"model.learning_rate": 1e-7}, {"data.root": "other"}, {"trainer.max_epochs": 1}):
+        with pytest.raises(UsageError, match=next(iter(change))):
+            fit(recipe.changed(change), ckpt_path=first / "last.ckpt")
     with pytest.raises(UsageError, match="another network"):
         fit(recipe.changed({"model.backbone": "test_resnet"}), ckpt_path=first / "last.ckpt")
 
