@@ -103,7 +103,7 @@ def score(
 
     if model and not any(pair.split == "test" for pair in find_pairs(data.root)):
         console.messages.print(
-            f"warning: {data.root} has no test folder. If {model} learnt from these photos, it scores too well.",
+            f"warning: {data.root} has no test folder. If {model} learnt from these, it scores too well.",
             style="yellow",
         )
     scores = scoring.score(data.root, load_segmenter(method, model))

@@ -59,12 +59,12 @@ def score(
 
         def write_rows(path: Path) -> None:
             own = Manifest.load(stored) if (stored := checkpoint.parent / MANIFEST).exists() else None
-            if other is None and own is not None:
+            if other is not None:
+                rows = unseen_rows(other, split, spec["classes"], own, also_learnt(checkpoint.parent))
+            elif own is not None:
                 rows = own.select(split)
             else:
-                rows = unseen_rows(
-                    other or Source(), split, spec["classes"], own, also_learnt(checkpoint.parent)
-                )
+                raise UsageError(f"{checkpoint.name} has no split beside it. Give --data.root new photos.")
             if not rows:
                 raise UsageError(f"There are no {split} photos to score. Give --data.root other photos.")
             _cut_as_in_training(Manifest(rows), spec["segmentation"], run.folder).save(path)

@@ -72,7 +72,8 @@ class SaveEachEpoch(Callback):
         if not has_best:  # training on in a new folder
             self.lowest = math.inf
         loss = scores.get(self.monitor or "", math.inf)
-        is_best, self.lowest = loss <= self.lowest, min(loss, self.lowest)
+        is_best = loss < self.lowest or self.lowest == math.inf  # with no validation, the latest
+        self.lowest = min(loss, self.lowest)
         epoch, seconds = trainer.current_epoch + 1, time.perf_counter() - self._started
         self.history.append({"epoch": epoch, **scores, "seconds": round(seconds, 3)})
         if self.monitor and trainer.strategy.broadcast(is_best):

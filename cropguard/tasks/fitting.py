@@ -57,7 +57,7 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
     for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
         if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
             raise UsageError(
-                f"--ckpt_path keeps its run's {section}.{name}, {before}. Give --config that run's config.yaml, "
+                f"--ckpt_path keeps its run's {section}.{name}, {before}. Give --config its config.yaml, "
                 "or use --model.start to take its weights alone."
             )
 
