@@ -78,7 +78,7 @@ def test_the_chain_runs_on_two_processes(sample):
     (folder,) = Path("runs").iterdir()
     tested = [row["path"] for row in tiny.table(folder / "test" / "predictions.csv")]
     assert tested == [str(row.path) for row in Manifest.load(folder / "manifest.csv").select("test")]
-    assert done.stdout.count("Accuracy") == 1
+    assert done.stdout.count("test photos.") == 1
 
 
 @pytest.mark.parametrize("method", ["net", "grabcut-svm"])
@@ -93,13 +93,14 @@ def test_a_classifier_of_cut_outs_takes_raw_photos(cli, sample, method):
         return [answer.confidence for answer in cropguard.load(model, severity=False).diagnose_all(photos)]
 
     raw = [row.source for row in rows]
-    assert confidences(None, raw) == pytest.approx(expected, abs=0.01)
+    from_raw = confidences(None, raw)
+    assert from_raw == pytest.approx(expected, abs=0.05)  # the graph's outlines differ by rounding
     assert json.loads(cli("test", "--data.root", sample, "--json").out)["photos"] == len(rows)
 
     exporting = ("export", "--format", "torchscript", "--output", "model.pt")
     if method == "net":
         assert cli(*exporting).status == 0
-        assert confidences("model.pt", raw) == pytest.approx(expected, abs=0.01)
+        assert confidences("model.pt", raw) == pytest.approx(from_raw, abs=1e-3)
     else:
         assert "--takes_cutouts" in cli(*exporting).err
         assert cli(*exporting, "--takes_cutouts").status == 0

@@ -72,7 +72,7 @@ def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], fol
         *_truth(scored),
         answers=[spec["classes"][index] for index in best.tolist()],
         parameters=sum(weights.numel() for weights in graph.parameters()),
-        megabytes=sum(tensor.nbytes for tensor in graph.state_dict().values()) / 1e6,
+        megabytes=sum(weights.nbytes for weights in graph.parameters()) / 1e6,
         training_seconds=seconds,
         milliseconds_per_photo=milliseconds,
     )

@@ -161,7 +161,9 @@ class Classifier(Task):
         if self.device.type == "cpu" and not self.data.tokens:
             fuse_for_cpu(self.graph.backbone, self.graph.image_size)
         if self.data.tokens:  # now, so that the epochs' time estimate is not that of the first
-            loader = self.data.plain_loader(self.data.manifest.select("train"), self.trainer)
+            loader = self.data.plain_loader(
+                [row for row in self.data.manifest if row.split != "test"], self.trainer
+            )
             deque(track(loader, "Encoding each photo once", len(loader)), maxlen=0)
         if self.teacher:
             self.teacher.study([row.path for row in self.data.train_rows], self.device)

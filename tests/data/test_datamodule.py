@@ -19,7 +19,7 @@ def batches(rows, epoch=0, rank=0, world=1, **options):
         fit_loop=Trainer(logger=False).fit_loop, global_rank=rank, world_size=world, strategy=strategy
     )
     data.trainer.fit_loop.epoch_progress.current.processed = epoch
-    images, labels = zip(*data.train_dataloader(), strict=True)
+    images, labels, _ = zip(*data.train_dataloader(), strict=True)
     return torch.cat(images), torch.cat(labels)
 
 

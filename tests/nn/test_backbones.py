@@ -21,7 +21,7 @@ def test_any_name_gives_probabilities_for_photos_of_any_size(name, features):
     spec = {"backbone": name, "backbone_args": None, "image_size": 32, "classes": ["a", "b", "c"]}
     graph = InferenceGraph.from_spec(spec).eval()
     assert graph.head.in_features == features
-    probabilities = graph(torch.randint(256, (2, 3, 17, 90), dtype=torch.uint8))
+    probabilities, _ = graph(torch.randint(256, (2, 3, 17, 90), dtype=torch.uint8))
     assert probabilities.shape == (2, 3)
     assert probabilities.sum(dim=1).tolist() == pytest.approx([1, 1])
 
