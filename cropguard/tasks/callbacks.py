@@ -55,6 +55,7 @@ class SaveEachEpoch(Callback):
 
     def on_train_epoch_start(self, trainer: Trainer, task: LightningModule) -> None:
         self._started = time.perf_counter()
+        trainer.callback_metrics.clear()  # or an epoch with no validation would repeat the last one's scores
 
     def on_train_batch_end(self, trainer: Trainer, task: LightningModule, outputs: Any, *_: Any) -> None:
         loss = outputs.get("loss") if isinstance(outputs, Mapping) else outputs
