@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 LEAST_PHOTOS = 30
 FAMILIAR_SHARE = 0.97
-UNCALIBRATED_MARGIN = 1.5
+UNCALIBRATED_MARGIN = 2.1  # new leaves lie further out than those that it learnt from
 
 
 @torch.no_grad()

@@ -7,7 +7,10 @@ export async function readPhoto(file, side) {
   try {
     await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
     const scale = Math.min(1, side / Math.min(image.naturalWidth, image.naturalHeight));
-    return drawn(image, Math.round(image.naturalWidth * scale), Math.round(image.naturalHeight * scale));
+    const [resizeWidth, resizeHeight] = [image.naturalWidth, image.naturalHeight].map((it) => Math.round(it * scale));
+    // Unlike drawing the image itself, this decodes off the main thread, so the screen stays alive.
+    const bitmap = await createImageBitmap(file, { resizeWidth, resizeHeight, resizeQuality: "medium" });
+    return drawn(bitmap, resizeWidth, resizeHeight);
   } finally {
     URL.revokeObjectURL(image.src);
   }
