@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
-from cropguard.errors import UsageError
+from cropguard.errors import CropGuardError, UsageError
 from cropguard.nn.backbones import create_backbone, is_built_in
 from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.pruning import take_shapes
@@ -54,7 +54,12 @@ class InferenceGraph(nn.Module):
             )
         graph = cls.from_spec(spec)
         take_shapes(graph, weights)  # it may have been pruned
-        graph.load_state_dict(weights)
+        try:
+            graph.load_state_dict(weights)
+        except RuntimeError as error:
+            raise CropGuardError(
+                f"The stored weights do not fit {name}. Its code, or timm's, has changed since the training."
+            ) from error
         return graph.eval()
 
     def for_speed(self) -> Self:

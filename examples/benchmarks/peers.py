@@ -29,7 +29,8 @@ def _fastai_loaders(folder, size=224, **split):
 
 def fastai_epochs(folder, backbone, size):
     """Seconds in each of two epochs with every layer learning, and no validation."""
-    learner = _fastai_learner(_fastai_loaders(Path(folder), int(size), valid_pct=0.0), backbone)
+    no_photo = 1e-9  # with a share of 0, fastai looks for train/ and valid/
+    learner = _fastai_learner(_fastai_loaders(Path(folder), int(size), valid_pct=no_photo), backbone)
     learner.unfreeze()
     seconds = []
     with learner.no_bar(), learner.no_logging():
