@@ -27,8 +27,14 @@ def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
         vars(conv)["forward"] = partial(_conv_norm, conv, norm)
         vars(norm)["forward"] = partial(_after_norm, norm)
     for module in network.modules():
+        if type(module) is nn.Conv2d and module.padding_mode == "zeros":
+            vars(module).setdefault("forward", partial(_lone_conv, module))
         if [name for name, _ in module.named_children()] == _TIMM_SQUEEZE_EXCITE:
             vars(module)["forward"] = partial(_squeeze_excite, module)
+
+
+def _lone_conv(conv: nn.Conv2d, x: Tensor) -> Tensor:
+    return _convolve(conv, x, conv.weight, conv.bias)
 
 
 def _squeeze_excite(block: nn.Module, x: Tensor) -> Tensor:

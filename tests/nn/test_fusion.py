@@ -12,7 +12,8 @@ from cropguard.nn.speed import best_precision, tune
 
 def wide_block():
     layers = [nn.Conv2d(3, 64, 1), nn.BatchNorm2d(64), nn.Conv2d(64, 64, 3, padding=1), nn.BatchNorm2d(64)]
-    return nn.Sequential(*layers, nn.Tanh(), nn.Flatten())
+    without_norm = [nn.Conv2d(64, 64, 3, padding=1), nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers, *without_norm, nn.Tanh(), nn.Flatten())
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["live statistics", "frozen statistics"])

@@ -5,7 +5,7 @@ rows:
   - name: ResNet-50 + CBAM
   - name: ResNet-50 + CBAM, paper's settings
     published: 97.5
-    model: {head_first: false, warmup: 0, label_smoothing: 0}
+    model: {head_first: false, warmup: 0, label_smoothing: 0, frozen: 0, frozen_statistics: false}
     data: {augment: [rotate-translate]}
   - {name: ResNet-50, published: 93.3, model: {backbone: resnet50.a1_in1k}}
   - {name: ResNet-34, published: 92.6, model: {backbone: resnet34.a1_in1k}}
