@@ -24,7 +24,8 @@ def read_checkpoint(path: Path, kind: str) -> dict[str, Any]:
         found_format, found_kind = header["format"], header["kind"]
     except Exception as error:  # torch raises many types for a damaged or foreign file
         raise CropGuardError(
-            f"{path} is damaged, or is not a CropGuard checkpoint of tensors and plain values."
+            f"{path} is damaged, or is not a CropGuard checkpoint of tensors and plain values. "
+            "An export serves only `predict`: give other commands its run's folder."
         ) from error
     check_format(found_format, FORMAT, path)
     if found_kind != kind:

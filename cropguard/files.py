@@ -1,11 +1,12 @@
 """Writing files so that a kill or a full disk leaves the old file or the new one, never half of either."""
 
 import csv
+import hashlib
 import json
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cropguard.errors import UsageError
@@ -34,6 +35,16 @@ def refuse_existing(path: Path, overwrite: bool, keep: Iterable[Path] = ()) -> N
         raise UsageError(f"{path} is a folder. Give --output the name of a file.")
     if path.exists() and not overwrite:
         raise UsageError(f"{path} already exists. Choose another --output, or add --overwrite.")
+
+
+def fingerprint(files: Iterable[Path], facts: object) -> str:
+    """Changes when a file or a fact does, so that a resumed run never mixes old and new."""
+    digest = hashlib.sha256(ascii(facts).encode())
+    for file in files:
+        with suppress(OSError):
+            stat = file.stat()
+            digest.update(ascii((file, stat.st_size, stat.st_mtime_ns)).encode())
+    return digest.hexdigest()[:16]
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,8 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,6 +21,7 @@ from cropguard.evaluate.metrics import chance_of_gain
 from cropguard.evaluate.scores import Scored, score
 from cropguard.files import write_json
 from cropguard.models import SUMMARY
+from cropguard.nn.backbones import require_trust
 from cropguard.runs import Run, open_run
 from cropguard.segment.methods import Method, resolve
 from cropguard.segment.stage import CUTOUTS, segment
@@ -68,8 +68,9 @@ class Outcome:
 def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) -> Outcome:
     """With the same settings and photos, a rerun skips what is done."""
     chain = chain or Chain()
-    source = Source(**{option.name: getattr(recipe.data, option.name) for option in fields(Source)})
-    identity = {**run_identity(recipe), **asdict(chain), "photos": _fingerprint(source)}
+    if recipe.settings["task"] != DEFAULT_TASK:
+        raise UsageError("`run` trains a classifier. Use `fit` for this recipe.")
+    identity = run_identity(recipe) | asdict(chain)
     identity["segmenter"] = hashlib.sha256(
         resolve(chain.segment.method, chain.segment.model)[1].read_bytes()
     ).hexdigest()
@@ -77,7 +78,7 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     with open_run("run", output, identity, resume=True) as whole:
         if not whole.finished:
             _check_before_long_work(recipe, chain)
-            _run_stages(whole, source, recipe, chain, hardware)
+            _run_stages(whole, recipe.data.source(), recipe, chain, hardware)
     summary = json.loads((whole.folder / SUMMARY).read_text(encoding="utf-8"))
     test = Scored.load(whole.folder / "test") if summary["tested"] else None
     exports = [
@@ -112,7 +113,7 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
     )
 
     log.info("Stage 3 of 5: fit")
-    classifier = fit(_on(recipe, images), folder / "fit", resume=True)
+    classifier = fit(recipe.on(images), folder / "fit", resume=True)
     if not made:
         verdict = "No crop has two classes for the GAN to translate between, so it was not trained."
     elif not made.kept:
@@ -162,9 +163,7 @@ def _try_synthetic(
     """A second classifier, given as many steps, is kept only if validation clearly prefers it."""
     log.info("Fitting again with the synthetic images, to see whether they help.")
     real_photos = len(Manifest.load(plain / MANIFEST).select("train"))
-    with_synthetic = _on(recipe, augmented).changed(
-        {"data.epoch_size": recipe.data.epoch_size or real_photos}
-    )
+    with_synthetic = recipe.on(augmented).changed({"data.epoch_size": recipe.data.epoch_size or real_photos})
     rival = fit(with_synthetic, plain.with_name("fit-synthetic"), resume=True)
     without, with_ = (
         score(model, "val", trainer=hardware, output=model / "validate", resume=True, report=False).scores
@@ -179,27 +178,10 @@ def _try_synthetic(
     )
 
 
-def _on(recipe: Recipe, stage: Path) -> Recipe:
-    """The recipe on an earlier stage's output, whose classes and split are already chosen."""
-    defaults = {f"data.{name}": value for name, value in asdict(Source()).items()}
-    return recipe.changed(defaults | {"data.root": str(stage)})
-
-
 def _check_before_long_work(recipe: Recipe, chain: Chain) -> None:
-    if recipe.settings["task"] != DEFAULT_TASK:
-        raise UsageError("`run` trains a classifier. Use `fit` for this recipe.")
     method, _ = resolve(chain.segment.method, chain.segment.model)
     if chain.segment.train_on != "photos" and method != "net" and chain.formats:
         raise UsageError("GrabCut cannot go into an export. Use --segment.method net, or --formats [].")
     make_trainer(recipe.trainer)
     task_classes(DEFAULT_TASK)[0](classes=["a", "b"], image_size=recipe.data.image_size, **recipe.model)
-
-
-def _fingerprint(source: Source) -> str:
-    """Changes when a photo or a label does, so that a rerun never reports a model of older data."""
-    digest = hashlib.sha256()
-    for entry in source.entries():
-        with suppress(OSError):
-            stat = entry.path.stat()
-            digest.update(ascii((entry, stat.st_size, stat.st_mtime_ns)).encode())
-    return digest.hexdigest()[:16]
+    require_trust(recipe.model["backbone"])  # testing and exporting load the checkpoint

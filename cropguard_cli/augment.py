@@ -19,14 +19,13 @@ cropguard fit --data.root augmented"""
 def main(arguments: list[str]) -> None:
     parser = command_parser("augment", "Train a GAN and add its images to the training set.", EXAMPLE)
     parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
-    parser.add_argument("--resume", action="store_true", help="Carry on an interrupted run.")
+    parser.add_switch("--resume", "Carry on an interrupted run.")
     parser.add_argument("--seed", type=int, default=0, help="Seed of the training and the sampling.")
-    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+    parser.add_switch("--json", "Print one JSON object.")
     parser.add_class_arguments(AugmentSettings, instantiate=False)
     parser.add_class_arguments(Source, "data")
     add_trainer_arguments(parser)
-    flags = {f"--{field.name}" for field in fields(AugmentSettings) if field.default is False}
-    options = parser.instantiate(parser.parse_args([f"{w}=true" if w in flags else w for w in arguments]))
+    options = parser.instantiate(parser.parse_args(arguments))
     result = augment(
         options.data,
         AugmentSettings(**{field.name: options[field.name] for field in fields(AugmentSettings)}),

@@ -23,9 +23,16 @@ SECONDS_BETWEEN_LOG_LINES = 20
 
 
 class _Messages(logging.Handler):
+    """Says each thing once: several stages may read the same photos and labels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        if not is_main_process():
+        if not is_main_process() or record.getMessage() in self.said:
             return
+        self.said.add(record.getMessage())
         if record.levelno >= logging.WARNING:
             messages.print(f"warning: {record.getMessage()}", style="yellow")
         else:

@@ -7,7 +7,7 @@ from cropguard.deploy.export import Export, export
 from cropguard.deploy.serving import local_server
 from cropguard.errors import UsageError
 from cropguard_cli import console
-from cropguard_cli.options import function_parser, parse_for
+from cropguard_cli.options import function_parser
 
 EXAMPLE = """cropguard export --format torchscript
 cropguard export --model runs/tomato --int8 --prune 0.5 --output tomato.onnx
@@ -16,8 +16,8 @@ cropguard export --format web --model ready --serve"""
 
 def main(arguments: list[str]) -> None:
     parser = function_parser(export, name="export", example=EXAMPLE)
-    parser.add_argument("--serve", action="store_true", help="Then serve the web app to this computer.")
-    options = parse_for(export, parser, arguments)
+    parser.add_switch("--serve", "Then serve the web app to this computer.")
+    options = parser.instantiate(parser.parse_args(arguments))
     if (serve := options.pop("serve")) and options.format != "web":
         raise UsageError("--serve is for --format web.")
     show([result := export(**options)])

@@ -12,8 +12,10 @@ EXAMPLE = "cropguard fit\ncropguard fit --config cpdm.yaml --data.root photos --
 
 def main(arguments: list[str]) -> None:
     command = RecipeCommand("fit", "Train a model.", EXAMPLE, arguments)
-    command.parser.add_argument("--resume", action="store_true", help="Carry on where this command stopped.")
-    command.parser.add_argument("--ckpt_path", type=Path | None, help="Train on from this, in a new folder.")
+    command.parser.add_switch("--resume", "Carry on where this command stopped.")
+    command.parser.add_argument(
+        "--ckpt_path", type=Path | None, help="Train on from this run, in a new folder."
+    )
     options = command.parse()
     folder = fit(
         Recipe.from_parsed(command.parser, options), options.output, options.resume, options.ckpt_path

@@ -1,6 +1,7 @@
 """The entry point. A command's module is imported only when it runs, so that `--help` is instant."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -61,6 +62,10 @@ def main(arguments: list[str] | None = None) -> int:
     except (CropGuardError, OSError) as error:
         console.error(str(error))
         return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit) as stop:
+        # Lightning turns Ctrl-C into a silent exit, and SIGTERM into one that reports success.
+        by_keyboard = isinstance(stop, KeyboardInterrupt) or isinstance(stop.__context__, KeyboardInterrupt)
+        if not by_keyboard and getattr(stop, "code", None) is not None:
+            raise
         console.error("Interrupted.")
-        return 130
+        return 128 + (signal.SIGINT if by_keyboard else signal.SIGTERM)

@@ -1,8 +1,9 @@
 """Turning a function's signature and docstring into a command's options."""
 
 from argparse import RawDescriptionHelpFormatter
-from collections.abc import Callable
-from inspect import signature
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from jsonargparse import ArgumentParser, DefaultHelpFormatter, Namespace
@@ -15,7 +16,22 @@ class _Formatter(DefaultHelpFormatter, RawDescriptionHelpFormatter):
 
 
 class CommandParser(ArgumentParser):
-    """A mistake gets one message, not a page of usage."""
+    """A mistake gets one message, not a page of usage. A true-or-false option given alone means true."""
+
+    def add_switch(self, name: str, help: str) -> None:
+        self.add_argument(name, type=bool, default=False, help=help)
+
+    def parse_args(self, args: Sequence[str], **options: Any) -> Namespace:  # type: ignore[override]
+        words = [
+            f"{word}=true" if self._is_switch(word) and following.lower() not in ("true", "false") else word
+            for word, following in pairwise([*args, ""])
+        ]
+        return super().parse_args(words, **options)
+
+    def _is_switch(self, word: str) -> bool:
+        with suppress(KeyError):
+            return word.startswith("--") and isinstance(self.get_default(word[2:]), bool)
+        return False
 
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:
         raise UsageError(f"{message}\nSee `{self.prog} --help`.")
@@ -40,14 +56,7 @@ def function_parser(function: Callable[..., Any], *, name: str, example: str) ->
     return parser
 
 
-def parse_for(function: Callable[..., Any], parser: CommandParser, arguments: list[str]) -> Namespace:
-    """Parameters that default to False are flags."""
-    flags = {f"--{key}" for key, value in signature(function).parameters.items() if value.default is False}
-    return parser.instantiate(
-        parser.parse_args([f"{word}=true" if word in flags else word for word in arguments])
-    )
-
-
 def call_with_options(function: Callable[..., Any], arguments: list[str], *, name: str, example: str) -> Any:
     """Call `function` as `cropguard NAME`."""
-    return function(**parse_for(function, function_parser(function, name=name, example=example), arguments))
+    parser = function_parser(function, name=name, example=example)
+    return function(**parser.instantiate(parser.parse_args(arguments)))

@@ -67,13 +67,13 @@ def _parser() -> CommandParser:
     add("--severity", type=bool | None, help="False is several times faster. By default true without video.")
     add("--language", type=Language, default="en", help="Of the advice.")
     add("--advice", type=Path, help="A YAML file to use instead of the packaged advice.")
-    add("--json", action="store_true", help="Print one JSON object a line.")
+    parser.add_switch("--json", "Print one JSON object a line.")
     add("--output", type=Path, help="Write a CSV file.")
     add("--heat_maps", type=Path, help="A new folder, for a picture of where the model looked in each photo.")
     add("--every", type=float, default=0.0, help="Seconds between the frames of a video. 0 is every frame.")
     add("--tiles", default="1x1", help="Cut each frame into this many tiles, across x down.")
     add("--annotated", type=Path, help="Write the sampled frames, with their answers, to this MP4 file.")
-    add("--overwrite", action="store_true", help="Replace the outputs if they exist.")
+    parser.add_switch("--overwrite", "Replace the outputs if they exist.")
     return parser
 
 

@@ -26,7 +26,7 @@ class RecipeCommand:
         self.parser.add_argument(
             "--config", "-c", help="A YAML file, or a packaged recipe such as cpdm.yaml."
         )
-        self.parser.add_argument("--print_config", action="store_true", help="Print all settings and exit.")
+        self.parser.add_switch("--print_config", "Print all settings and exit.")
         self.parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
         add_recipe_arguments(self.parser, self._recipes[0].get("task", DEFAULT_TASK))
 

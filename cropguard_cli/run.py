@@ -17,7 +17,7 @@ EXAMPLE = "cropguard run\ncropguard run --config cpdm.yaml --data.root photos --
 def main(arguments: list[str]) -> None:
     command = RecipeCommand("run", "Segment, augment, fit, test and export.", EXAMPLE, arguments)
     parser = command.parser
-    parser.add_argument("--resume", action="store_true", help="Changes nothing: `run` always carries on.")
+    parser.add_switch("--resume", "Accepted as in `fit`, though `run` always carries on.")
     parser.add_class_arguments(SegmentSettings, "segment")
     parser.add_class_arguments(AugmentSettings, "augment")
     parser.add_argument("--formats", type=list[FormatName], default=list(Chain.formats), help="To export.")

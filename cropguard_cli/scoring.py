@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from cropguard.data.datamodule import PhotoOptions
-from cropguard.data.manifest import Split
+from cropguard.data.manifest import SPLIT_NAMES, Split
 from cropguard.data.source import Source
+from cropguard.errors import UsageError
 from cropguard.evaluate.report import REPORT
 from cropguard.evaluate.scores import Scored, score
 from cropguard.recipes import read_recipe
+from cropguard.runs import read_record
 from cropguard.tasks.recipe import add_trainer_arguments
 from cropguard_cli import console
 from cropguard_cli.options import command_parser
-
-SPLIT_NAMES = {"val": "validation", "test": "test"}
 
 
 def score_command(name: str, split: Split, arguments: list[str]) -> None:
@@ -23,10 +23,10 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
     parser.add_argument(
         "--ckpt_path", "--model", type=Path | None, help="A run's folder, a checkpoint or ready."
     )
-    parser.add_argument("--config", "-c", help="A recipe whose data.root and loader settings to use.")
-    parser.add_argument("--print_config", action="store_true", help="Print all settings and exit.")
+    parser.add_argument("--config", "-c", help="A run's config.yaml, or a recipe whose data.root to score.")
+    parser.add_switch("--print_config", "Print all settings and exit.")
     parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
-    parser.add_argument("--json", action="store_true", help="Print the scores as one JSON object.")
+    parser.add_switch("--json", "Print the scores as one JSON object.")
     parser.add_argument("--data.root", type=Path | None, help="Other photos than the run's own split.")
     parser.add_argument("--data.preset", type=str | None, help="Classes of those photos to keep.")
     parser.add_argument("--data.class_map", type=str | None, help="Their classes' names in the model.")
@@ -36,7 +36,9 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
     parser.add_argument("--data.workers", type=int | None, help="Loader processes for each device.")
     add_trainer_arguments(parser)
     options = parser.parse_args(arguments)
-    if options.config:
+    if options.config and read_record(run := Path(options.config).parent):
+        options.ckpt_path = options.ckpt_path or run  # its own split is in its manifest
+    elif options.config:
         recipe = read_recipe(options.config).get("data") or {}
         parser.set_defaults({f"data.{key}": recipe[key] for key in vars(options.data) if key in recipe})
         options = parser.parse_args(arguments)
@@ -45,6 +47,8 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         return
 
     data = options.data
+    if not data.root and any(word.startswith(("--data.preset", "--data.class_map")) for word in arguments):
+        raise UsageError("--data.preset and --data.class_map describe other photos. Add --data.root.")
     scored = score(
         options.ckpt_path,
         split,

@@ -11,9 +11,10 @@ from PIL import Image
 from torch import Tensor, nn
 
 from cropguard.data.cache import photo_cache
+from cropguard.data.leaf_mask import leaf_of
 from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels, read_photo, resize
-from cropguard.data.unpaired import First, leaf_of, vary
+from cropguard.data.unpaired import First, vary
 from cropguard.nn.guided_translator import without_background
 from cropguard.nn.translator import Paint
 from cropguard.tasks.gan import GanSpec

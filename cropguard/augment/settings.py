@@ -5,6 +5,7 @@ from math import inf
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
+from cropguard.data.unpaired import First
 from cropguard.errors import UsageError
 
 GanName = Literal["iar", "ar", "cycle", "cdcgan", "sr"]
@@ -24,7 +25,10 @@ ON_GPU: dict[str, Any] = {
     "activation_network": "resnet34.a1_in1k",
     "activation_layer": 4,
 }
-OF_GAN: dict[str, dict[str, Any]] = {"cdcgan": {"rate": 0.0003, "batch_size": 8}, "sr": {"size": 256}}
+OF_GAN: dict[str, dict[str, Any]] = {
+    "cdcgan": {"learning_rate": 0.0003, "batch_size": 8},
+    "sr": {"size": 256},
+}
 CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
 WEIGHTS = {"cycle_weight": 2.0, "activation_weight": 0.5, "identity_weight": 1.0, "texture_weight": 20.0}
 PLAIN_WEIGHTS = {
@@ -41,7 +45,7 @@ _RANGES = {
     "batch_size": (1, 1024),
     "width": (1, 256),
     "blocks": (1, 64),
-    "rate": (0, inf),
+    "learning_rate": (0, inf),
     "activation_layer": (1, 4),
     **dict.fromkeys([*WEIGHTS, "smooth_l1_threshold"], (0, inf)),
 }
@@ -68,7 +72,7 @@ class AugmentSettings:
         batch_size: Pairs a step on each device. By default 4 on a CPU and 8 on a GPU.
         width: Channels of the first layer. By default 16 on a CPU and 64 on a GPU.
         blocks: Residual blocks of a generator. By default 2 on a CPU and 9 on a GPU.
-        rate: Adam's learning rate. By default 0.001, or 0.0003 for cdcgan.
+        learning_rate: Adam's. By default 0.001, or 0.0003 for cdcgan.
         cycle_weight: By default 2, or 10 with --plain.
         activation_weight: By default 0.5, or 1 with --plain.
         identity_weight: By default 1, or 0 with --plain.
@@ -84,7 +88,7 @@ class AugmentSettings:
     balance: bool = False
     sources: list[str] | None = None
     targets: list[str] | None = None
-    first: Literal["none", "ab", "rt"] = "none"
+    first: First = "none"
     model: Path | None = None
     screen: bool = True
     pretrained: bool = True
@@ -94,7 +98,7 @@ class AugmentSettings:
     batch_size: int | None = None
     width: int | None = None
     blocks: int | None = None
-    rate: float | None = None
+    learning_rate: float | None = None
     cycle_weight: float | None = None
     activation_weight: float | None = None
     identity_weight: float | None = None
@@ -104,7 +108,7 @@ class AugmentSettings:
     activation_layer: int | None = None
 
     def __post_init__(self) -> None:
-        if self.gan not in get_args(GanName) or self.first not in ("none", "ab", "rt"):
+        if self.gan not in get_args(GanName) or self.first not in get_args(First):
             raise UsageError("--gan is iar, ar, cycle, cdcgan or sr, and --first is none, ab or rt.")
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
@@ -126,7 +130,7 @@ class AugmentSettings:
     def filled(self, *, on_gpu: bool, has_length: bool) -> Self:
         """With the device's defaults. `has_length`: the trainer's options say when to stop."""
         defaults = {**(ON_GPU if on_gpu else ON_CPU), **(PLAIN_WEIGHTS if self.plain else WEIGHTS)}
-        defaults |= {"rate": 0.001, **OF_GAN.get(self.gan, {})}
+        defaults |= {"learning_rate": 0.001, **OF_GAN.get(self.gan, {})}
         size = self.size or defaults["size"]
         defaults["patch"] = size if on_gpu or self.gan == "cdcgan" else min(size, CPU_PATCH)
         if not has_length and not self.model:

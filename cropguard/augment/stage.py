@@ -20,9 +20,9 @@ from cropguard.augment.training import design_for, fingerprint, train_gan
 from cropguard.data.cutouts import segmentation_of
 from cropguard.data.discover import find_manifest
 from cropguard.data.entry import counted, some
-from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.manifest import MANIFEST, Manifest, Row, by_class
 from cropguard.data.source import Source
-from cropguard.data.unpaired import Route, by_class
+from cropguard.data.unpaired import Route
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import write_csv, write_json
 from cropguard.nn.backbones import is_built_in
@@ -84,6 +84,7 @@ def augment(
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
+    identity["photos"] = data.fingerprint()
     with open_run("augment", output, identity, resume) as run:
         if not run.finished:
             # A resumed GAN keeps the sizes of the device that it started on.

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from cropguard.data.cache import square_photo
+from cropguard.data.leaf_mask import leaf_of
 from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels
-from cropguard.data.unpaired import leaf_of
 
 SHARE = 0.8
 

@@ -6,6 +6,7 @@ by renaming, so a kill leaves none half-written. If the cache is full or cannot 
 
 import hashlib
 import os
+import re
 import shutil
 import threading
 import time
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from cropguard.data.photo import PhotoError, Pixels, read_photo, resize
+from cropguard.errors import UsageError
 from cropguard.files import atomic
 
 GIGABYTE = 10**9
@@ -90,6 +92,8 @@ def photo_cache() -> PhotoCache:
 
 @cache
 def _open_cache(root: Path, gigabytes: str) -> PhotoCache:
+    if not re.fullmatch(r"\d*\.?\d+", gigabytes):
+        raise UsageError(f"CROPGUARD_CACHE_GB is a number, such as 20, and not {gigabytes}.")
     return PhotoCache(root / "decoded-photos", int(float(gigabytes) * GIGABYTE))
 
 

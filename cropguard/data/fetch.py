@@ -1,5 +1,6 @@
 """Fetching one large file over HTTP, carrying on from what is already there."""
 
+import errno
 import logging
 from http import HTTPStatus
 from http.client import HTTPException
@@ -32,6 +33,8 @@ def fetch(url: str, path: Path) -> None:
                     f"{url} answered {error.code} {error.reason}. Try later, or give --url a mirror."
                 ) from None
         except (OSError, HTTPException) as error:
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise CropGuardError("The disk is full. Make room, and run the same command again.") from None
             if attempt == ATTEMPTS:
                 raise CropGuardError(
                     f"The download of {url} stopped: {getattr(error, 'reason', error)}. "

@@ -46,7 +46,8 @@ def is_junk(name: str) -> bool:
 def find_photos(folder: Path) -> list[Path]:
     """Every photo under `folder`, sorted. Junk, `masks` folders and CropGuard's own results are passed over.
 
-    A file with a photo's extension is listed whatever it holds, so that the reader can report it.
+    A file with a photo's extension is listed whatever it holds, and so is a locked folder, so that the
+    reader can report them.
     """
     real = folder.resolve()
     return list(_walk(folder, frozenset({real, *real.parents})))
@@ -62,7 +63,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         path = folder / entry.name
         if _is_photo_folder(entry):
             if (real := path.resolve()) not in above:
-                yield from _walk(path, above | {real})
+                yield from _walk(path, above | {real}) if os.access(path, os.R_OK | os.X_OK) else [path]
         elif not _is_folder(entry) and _is_photo(path):
             yield path
 

@@ -1,7 +1,7 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from cropguard.files import write_csv
 Split = Literal["train", "val", "test"]
 Origin = Literal["real", "synthetic"]
 
+SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 MANIFEST = "manifest.csv"
 FORMAT = 1
 COLUMNS = ("path", "label", "group", "split", "origin", "source", "mask", "dataset", "format")
@@ -116,6 +117,13 @@ class Manifest:
             )
             for record in records
         )
+
+
+def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    classes: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        classes[row.label].append(row)
+    return dict(classes)
 
 
 def fair_sample(rows: Sequence[Row], limit: int) -> list[Row]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cropguard.data.entry import split_named
 from cropguard.data.find import MASKS, find_photos
+from cropguard.data.linking import Groups
 from cropguard.data.manifest import Split
 from cropguard.data.photo import PhotoError, read_mask, read_photo
 from cropguard.errors import CropGuardError, UsageError
@@ -85,14 +86,10 @@ def readable(pairs: Sequence[Pair]) -> list[Pair]:
 
 def copy_groups(photos: Sequence[Path]) -> list[int]:
     """A number for each photo, shared by copies of one photo."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     from cropguard.data.similar import survey
 
-    groups = DisjointSet(range(len(photos)))
-    for one, other in survey(photos, [""] * len(photos), bursts=False).copies:
-        groups.merge(one, other)
-    return [min(groups.subset(index)) for index in range(len(photos))]
+    copies = survey(photos, [""] * len(photos), bursts=False).copies
+    return list(map(Groups(len(photos), copies).find, range(len(photos))))
 
 
 def split_pairs(root: Path, val: float, seed: int = 0) -> tuple[list[Pair], list[Pair]]:

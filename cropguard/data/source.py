@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from cropguard.data.class_map import new_names
@@ -14,10 +14,13 @@ from cropguard.data.groups import Grouping, group_entries
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.presets import preset_classes
 from cropguard.errors import UsageError
+from cropguard.files import fingerprint
 
 __all__ = ["Entry", "Source"]
 
 log = logging.getLogger(__name__)
+
+SPLITTING = ("val", "test", "split_seed", "grouping")
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,18 @@ class Source:
             rows = self._stored_rows(path)
             return [Entry(row.path, row.label, row.split, row.group) for row in rows if row.origin == "real"]
         return self._in_preset(self._renamed(discover(self._root, self.group_by, self.hold_out)))
+
+    def source(self) -> "Source":
+        """Without the options that a subclass adds."""
+        return Source(**{field.name: getattr(self, field.name) for field in fields(Source)})
+
+    def fingerprint(self) -> str:
+        """Of the photos and their labels. Empty if they cannot be listed: `manifest` then says why."""
+        try:
+            entries = self.entries()
+        except UsageError:
+            return ""
+        return fingerprint((entry.path for entry in entries), entries)
 
     def manifest(self) -> Manifest:
         """Every usable photo, with its group and split. What is left out is logged."""
@@ -162,6 +177,10 @@ class Source:
                 f"{path} already has its split. Use --data.folds, --data.hold_out and --data.group_by "
                 "on the original photos."
             )
+        if not self.also and (
+            unused := [name for name in SPLITTING if getattr(self, name) != getattr(Source, name)]
+        ):
+            log.warning("%s already has its split, so --data.%s does not apply.", path, unused[0])
         rows = self._stored_rows(path)
         missing = {row.path: f"{row.path}: no such file." for row in rows if not row.path.is_file()}
         real = [row for row in rows if row.origin == "real"]

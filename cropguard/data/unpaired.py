@@ -1,9 +1,7 @@
 """Unpaired photos from two domains, for a translation GAN."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import cv2
@@ -13,45 +11,23 @@ from lightning import LightningDataModule
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from cropguard.data.cache import photo_cache, square_photo
+from cropguard.data.cache import square_photo
+from cropguard.data.leaf_mask import leaf_of
 from cropguard.data.loading import Draw, train_loader
 from cropguard.data.manifest import Row
-from cropguard.data.photo import Pixels, read_mask, resize
+from cropguard.data.photo import Pixels
 
 First = Literal["none", "ab", "rt"]
 Route = tuple[str, str]  # from this class, to that one
 
 ORIENTATIONS = 8
 MOST_STEPS_AN_EPOCH = 100
-_LEAST_LEAF = 0.02  # of the photo; a mask with less has missed the leaf
 
 
 class Leaves(NamedTuple):
     image: Tensor  # uint8 RGB
     leaf: Tensor  # uint8, one channel: 255 where the image may change
     label: Tensor
-
-
-def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    classes: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        classes[row.label].append(row)
-    return dict(classes)
-
-
-def leaf_of(row: Row, side: int) -> Pixels:
-    """[side, side]: 255 on the leaf, or everywhere if no mask says where the leaf is."""
-
-    def compute(mask: Path) -> Pixels:
-        labels, knows_leaf = read_mask(mask, row.path)
-        leaf = labels > 0
-        if not knows_leaf or leaf.mean() < _LEAST_LEAF:
-            leaf[:] = True
-        return resize(leaf.astype(np.uint8) * 255, side, side)
-
-    if row.mask is None:
-        return np.full((side, side), 255, np.uint8)
-    return photo_cache().get(row.mask, f"leaf-{side}-{row.path}", compute)
 
 
 def vary(

@@ -80,6 +80,10 @@ def export(
     if format in APPS:
         check_app(cast(AppName, format), app, output, overwrite)
     elif output:
+        if meant := [name for name, it in FORMATS.items() if it.suffix == output.suffix and name != format]:
+            raise UsageError(
+                f"{output} is named like a {meant[0]} file. Add --format {meant[0]}, or rename it."
+            )
         refuse_existing(output, overwrite, keep=[checkpoint])
 
     def write(path: Path) -> Export:

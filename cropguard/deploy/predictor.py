@@ -106,7 +106,7 @@ class Predictor:
         if not isinstance(photo, np.ndarray):
             path = Path(photo)
             if path.is_dir():
-                raise PhotoError(f"{path} is a folder with no photos in it.")
+                raise PhotoError(f"{path} is a folder with no photos in it that can be read.")
             return read_photo(path, self.decoded_side)
         if photo.dtype != np.uint8 or photo.ndim != 3 or photo.shape[2] != 3 or not photo.size:
             raise UsageError(

@@ -4,12 +4,12 @@ import logging
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from cropguard.data.discover import find_manifest
-from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.manifest import MANIFEST, SPLIT_NAMES, Manifest
 from cropguard.data.source import Source
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.evaluate.compare_plot import plot_results
@@ -26,7 +26,6 @@ from cropguard.tasks.recipe import Recipe
 log = logging.getLogger(__name__)
 
 TRIAL = "trial.json"
-SPLIT_NAMES = {"val": "validation", "test": "test"}
 
 
 @dataclass(frozen=True)
@@ -67,15 +66,12 @@ def _plan(table: Table, run: Run) -> list[_Job]:
     """Rows with the same photos share one stored split."""
     sources: dict[Source, int] = {}
 
-    def stored_split(recipe: Recipe, fold: int) -> dict[str, object]:
-        source = replace(_source(recipe), fold=fold)
+    def on_stored_split(recipe: Recipe, fold: int) -> Recipe:
+        source = replace(recipe.data.source(), fold=fold)
         if find_manifest(source.root.expanduser()) and not source.also:
-            return {}
+            return recipe
         name = f"splits/{sources.setdefault(source, len(sources) + 1)}/{MANIFEST}"
-        path = run.write_once(name, lambda path: source.manifest().save(path))
-        settled: dict[str, object] = {"folds": None, "group_by": None, "hold_out": None, "preset": None}
-        settled |= {"also": (), "class_map": None}
-        return {"data": {"root": str(path.parent.resolve()), **settled}}
+        return recipe.on(run.write_once(name, lambda path: source.manifest().save(path)).parent.resolve())
 
     jobs = []
     for number, variant in enumerate(table.variants, start=1):
@@ -86,26 +82,22 @@ def _plan(table: Table, run: Run) -> list[_Job]:
             )
         name = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", variant.name.lower())])[:60]
         for seed, fold in table.repeats(variant):
-            recipe = variant.recipe.changed({"seed_everything": seed, **stored_split(variant.recipe, fold)})
+            recipe = on_stored_split(variant.recipe, fold).changed({"seed_everything": seed})
             repeat = f"seed-{seed}-fold-{fold}" if variant.recipe.data.folds else f"seed-{seed}"
             jobs.append(_Job(variant, recipe, run.folder / name / repeat))
     return jobs
 
 
-def _source(recipe: Recipe) -> Source:
-    return Source(**{field.name: getattr(recipe.data, field.name) for field in fields(Source)})
-
-
 def _run_jobs(jobs: list[_Job], table: Table) -> list[str]:
     manifest_of = cache(Source.manifest)
-    for job in {(job.variant.name, _source(job.recipe)): job for job in jobs}.values():
-        _check(job, manifest_of(_source(job.recipe)), table)
+    for job in {(job.variant.name, job.recipe.data.source()): job for job in jobs}.values():
+        _check(job, manifest_of(job.recipe.data.source()), table)
     failed: list[str] = []
     for number, job in enumerate(jobs, start=1):
         if job.variant.name in failed:
             continue
         log.info("Training %d of %d: %s, %s.", number, len(jobs), job.variant.name, job.folder.name)
-        manifest = manifest_of(_source(job.recipe))
+        manifest = manifest_of(job.recipe.data.source())
         scored = manifest.select(table.score_on)
         try:
             if job.variant.classical:

@@ -41,7 +41,7 @@ def unseen_rows(
         log.warning(
             "The model's manifest is not beside it, so photos that it learnt from cannot be left out."
         )
-    seen = [row for row in own or () if row.split not in (split, "test") and row.origin == "real"]
+    seen = [row for row in own or () if row.split != split and row.origin == "real"]
     seen_paths = {path for row in seen for path in (row.path, row.source) if path} | extras
     paths = [entry.path for entry in entries] + sorted(path for path in seen_paths if path.is_file())
     found = survey(paths, [""] * len(paths), bursts=False)
@@ -51,11 +51,17 @@ def unseen_rows(
     copies = Groups(len(paths), found.copies)
     copy_of = [copies.find(index) for index in range(len(paths))]
     learnt = set(copy_of[len(entries) :])
+    groups = {row.path: row.group for row in own or ()}  # its bursts were found when it was split
     rows = [
-        Row(entry.path, names[entry.label], entry.group or str(copy_of[index]), split)
+        Row(entry.path, names[entry.label], groups.get(entry.path, entry.group) or str(copy_of[index]), split)
         for index, entry in enumerate(entries)
         if index not in unreadable and copy_of[index] not in learnt and entry.path not in seen_paths
     ]
     if leaked := len(entries) - len(unreadable) - len(rows):
-        log.warning("Left out %s that the model learnt from, or copies of them.", counted(leaked, "photo"))
+        kept_apart = " or keeps for its test" * (split == "val")
+        log.warning(
+            "Left out %s that the model learnt from%s, or copies of them.",
+            counted(leaked, "photo"),
+            kept_apart,
+        )
     return rows

@@ -3,8 +3,9 @@
 import difflib
 import inspect
 import logging
+import os
 import pkgutil
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import timm
 import torchvision
@@ -40,6 +41,9 @@ def create_backbone(
             return _torchvision_model(name.removeprefix(TORCHVISION), pretrained, args)
         network_class = _resolve(OWN.get(name, name))
         parameters = inspect.signature(network_class).parameters
+        for key in args.keys() & parameters.keys():
+            if get_origin(kind := parameters[key].annotation) is Literal and args[key] not in get_args(kind):
+                raise TypeError(f"{key} is one of {', '.join(map(str, get_args(kind)))}")
         if "image_size" in parameters:
             args.setdefault("image_size", image_size)
         if "pretrained" in parameters:
@@ -56,6 +60,15 @@ def is_built_in(name: str) -> bool:
     if name.startswith(TORCHVISION):
         return name.removeprefix(TORCHVISION) in torchvision.models.list_models(torchvision.models)
     return name in OWN or _is_timm_name(name)
+
+
+def require_trust(name: str) -> None:
+    """A stored model may name the user's own code only with the user's consent."""
+    if not is_built_in(name) and name not in os.environ.get("CROPGUARD_TRUST", "").split(","):
+        raise UsageError(
+            f"This model asks CropGuard to import and run {name}. "
+            f"If you trust it, set the environment variable CROPGUARD_TRUST={name}."
+        )
 
 
 def timm_model(name: str, pretrained: bool, **kwargs: Any) -> nn.Module:

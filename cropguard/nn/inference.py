@@ -1,6 +1,5 @@
 """The one graph from pixels to probabilities, behind training, `test`, `predict` and every export."""
 
-import os
 from typing import Any, Self
 
 import torch
@@ -9,7 +8,7 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.nn.backbones import create_backbone, is_built_in
+from cropguard.nn.backbones import create_backbone, require_trust
 from cropguard.nn.fusion import fuse_for_cpu
 from cropguard.nn.pruning import take_shapes
 from cropguard.nn.refusals import Refusals
@@ -45,13 +44,10 @@ class InferenceGraph(nn.Module):
 
     @classmethod
     def restore(cls, spec: dict[str, Any], weights: dict[str, Tensor], trusted: str = "") -> Self:
-        """From a stored model, which may name the user's own code only with the user's consent."""
+        """From a stored model. `trusted` is a class path that the user has just named."""
         name = spec["backbone"]
-        if not is_built_in(name) and name not in (trusted, *os.environ.get("CROPGUARD_TRUST", "").split(",")):
-            raise UsageError(
-                f"This model asks CropGuard to import and run {name}. "
-                f"If you trust it, set the environment variable CROPGUARD_TRUST={name}."
-            )
+        if name != trusted:
+            require_trust(name)
         graph = cls.from_spec(spec)
         take_shapes(graph, weights)  # it may have been pruned
         try:

@@ -1,9 +1,7 @@
 """Which photos to segment, labelled or not, and what to call their outputs."""
 
-import hashlib
 import logging
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from cropguard.data.find import PHOTO_SUFFIXES, find_photos
 from cropguard.data.manifest import Manifest
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
+from cropguard.files import fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -23,14 +22,7 @@ class Inputs:
     groups: dict[Path, str] = field(default_factory=dict)  # the plots, plants or leaves that the user named
 
     def fingerprint(self) -> str:
-        """Changes with any photo, label or split, so that a resumed run never mixes old and new."""
-        digest = hashlib.sha256(ascii([self.manifest and self.manifest.rows, self.groups]).encode())
-        for photo, name in self.names.items():
-            digest.update(ascii((photo, name)).encode())
-            with suppress(OSError):
-                stat = photo.stat()
-                digest.update(ascii((stat.st_size, stat.st_mtime_ns)).encode())
-        return digest.hexdigest()[:16]
+        return fingerprint(self.names, [self.names, self.manifest and self.manifest.rows, self.groups])
 
 
 def collect(data: Source | Manifest) -> Inputs:

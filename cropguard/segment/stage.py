@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from cropguard.data.cutouts import FORMAT, SEGMENTATION
 from cropguard.data.find import MASKS
 from cropguard.data.manifest import MANIFEST, Manifest
@@ -58,7 +60,8 @@ def _segment_all(inputs: Inputs, segmenter: Segmenter, folder: Path) -> Segmente
         except PhotoError as error:
             return severity_row(name, str(error))
 
-    write_csv(folder / SEVERITY, COLUMNS, parallel_map(row, list(inputs.names), "Segmenting"))
+    with threadpool_limits(1, "blas"):  # each core already has a photo
+        write_csv(folder / SEVERITY, COLUMNS, parallel_map(row, list(inputs.names), "Segmenting"))
     result = Segmented.load(folder)
     write_summary(folder / "folders.csv", "folder", result.by_folder())
     if inputs.groups:

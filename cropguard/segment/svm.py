@@ -17,6 +17,7 @@ from cropguard.segment.scaling import shrink, stretch
 
 FORMAT = 1
 WORKING_AREA = 384 * 384
+CLEAR, FAR = 0.1, 1000  # margins: safely on one side, and beyond any
 CHUNK = 256  # pixels whose kernel values fit in the processor's cache
 
 
@@ -88,10 +89,26 @@ class LesionSvm:
     def margins(self, pixels: Pixels, leaf: Region) -> Maps:
         """Above 0 on lesions."""
         features = pixel_features(pixels, leaf)
-        chunks = np.array_split(features, 1 + features.shape[1] // CHUNK, axis=1)
-        scores = [self.weights @ gaussian_kernel(chunk, self.centres, self.gamma) for chunk in chunks]
-        margins = np.full(leaf.shape, -0.5, np.float32)
-        margins[leaf] = np.concatenate(scores) + self.bias
+        margins = np.full(leaf.shape, np.nan, np.float32)
+
+        def judge(chosen: Region) -> None:
+            picked = features[:, chosen[leaf]]
+            chunks = np.array_split(picked, 1 + picked.shape[1] // CHUNK, axis=1)
+            scores = [self.weights @ gaussian_kernel(chunk, self.centres, self.gamma) for chunk in chunks]
+            margins[chosen] = np.concatenate(scores) + self.bias
+
+        # One pixel in nine first. The others are judged only where their neighbours leave a doubt.
+        grid = np.zeros_like(leaf)
+        grid[1::3, 1::3] = leaf[1::3, 1::3]
+        judge(grid)
+        around = np.ones((5, 5), np.uint8)
+        highest = cv2.dilate(np.where(grid, margins, np.float32(-FAR)), around)
+        lowest = cv2.erode(np.where(grid, margins, np.float32(FAR)), around)
+        is_clear = (lowest <= highest) & ((highest < -CLEAR) | (lowest > CLEAR))
+        judge(leaf & ~grid & ~is_clear)
+        margins = np.where(
+            np.isnan(margins), np.where(leaf, (lowest + highest) / 2, np.float32(-0.5)), margins
+        )
         return np.asarray(cv2.GaussianBlur(margins, (0, 0), 1))
 
     def save(self, path: Path) -> None:

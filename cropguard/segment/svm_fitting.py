@@ -12,7 +12,7 @@ from cropguard.data.mask_values import LESION
 from cropguard.data.pairs import Pair, split_pairs
 from cropguard.data.photo import read_mask, read_photo
 from cropguard.data.texture import Maps
-from cropguard.errors import CropGuardError
+from cropguard.errors import CropGuardError, UsageError
 from cropguard.progress import parallel_map
 from cropguard.segment.grabcut import find_leaf
 from cropguard.segment.scaling import READ_SIDE, shrink, stretch_labels
@@ -34,6 +34,8 @@ class Sample(NamedTuple):
 
 def fit_svm(root: Path, seed: int = 0) -> LesionSvm:
     """Learn from the training masks under `root`. Each collection of masks counts alike."""
+    if seed < 0:
+        raise UsageError("--seed cannot be negative.")
     sample = _draw_pixels([pair for pair in split_pairs(root, val=0)[0] if pair.mask], seed)
     if min(sample.is_lesion.sum(), (~sample.is_lesion).sum()) < 10:
         raise CropGuardError(

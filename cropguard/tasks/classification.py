@@ -96,11 +96,10 @@ class Classifier(Task):
                 "backbone_args": backbone_args,
             }
         )
-        if min(learning_rate, weight_decay) < 0 or not all(
-            0 <= x <= 1 for x in (warmup, label_smoothing, dropout)
-        ):
+        shares = (frozen, warmup, label_smoothing, dropout)
+        if min(learning_rate, weight_decay) < 0 or not all(0 <= share <= 1 for share in shares):
             raise UsageError(
-                "Rates cannot be negative, and warmup, label_smoothing and dropout run from 0 to 1."
+                "Rates cannot be negative, and frozen, warmup, label_smoothing and dropout run from 0 to 1."
             )
         if not 0 < error_rate < 1:
             raise UsageError("--model.error_rate is a share between 0 and 1, such as 0.1.")

@@ -7,10 +7,12 @@ import torch
 import yaml
 
 from cropguard.checkpoints import KEY, read_checkpoint
+from cropguard.data.learnt import ALSO_LEARNT
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.files import write_text
+from cropguard.models import LAST
 from cropguard.runs import open_run, read_record
 from cropguard.tasks.recipe import Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
@@ -25,7 +27,8 @@ def fit(
     model_class, _, data_class = task_classes(recipe.settings["task"])
     identity = run_identity(recipe)
     if ckpt_path:
-        identity["ckpt_path"] = (ckpt_path := Path(ckpt_path)).resolve()
+        ckpt_path = Path(ckpt_path, LAST) if Path(ckpt_path).is_dir() else Path(ckpt_path)
+        identity["ckpt_path"] = ckpt_path.resolve()
         _check_training_on(recipe, ckpt_path, model_class.kind)
     with open_run(model_class.kind, output, identity, resume) as run:
         if run.finished:
@@ -34,6 +37,8 @@ def fit(
             # A new split would put photos that the checkpoint learnt from into the test set.
             log.info("Keeping the photos and the split of %s.", split)
             run.write_once(MANIFEST, Manifest.load(split).save)
+            if (extras := ckpt_path.with_name(ALSO_LEARNT)).exists():
+                run.write_once(ALSO_LEARNT, lambda path: write_text(path, extras.read_text(encoding="utf-8")))
         data = data_class.for_run(recipe.data, run, recipe.seed)
         run.write_once("config.yaml", lambda path: write_text(path, _as_yaml(recipe)))
         torch.manual_seed(recipe.seed)
@@ -53,7 +58,7 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
     if wanted is not None and 0 <= wanted <= done:
         raise UsageError(f"{ckpt_path} has had {done} epochs. Give --trainer.max_epochs more than that.")
     earlier = read_record(ckpt_path.parent).get("settings", recipe.settings)
-    kept = [("model", name) for name in ("optimizer", "learning_rate", "weight_decay")]
+    kept = [("model", name) for name in ("optimizer", "learning_rate", "weight_decay", "frozen", "teacher")]
     for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
         if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
             raise UsageError(
@@ -63,9 +68,10 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
 
 
 def run_identity(recipe: Recipe) -> dict[str, object]:
-    """The settings that a resumed run must repeat. It may move to other hardware."""
+    """The settings and photos that a resumed run must repeat. It may move to other hardware."""
     trainer = {key: value for key, value in recipe.settings["trainer"].items() if key not in HARDWARE_OPTIONS}
-    return {**recipe.settings, "trainer": trainer}
+    photos = recipe.data.fingerprint() if isinstance(recipe.data, Source) else ""
+    return {**recipe.settings, "trainer": trainer, "photos": photos}
 
 
 def _as_yaml(recipe: Recipe) -> str:

@@ -27,7 +27,7 @@ class GanSpec:
     size: int
     width: int
     blocks: int
-    rate: float
+    learning_rate: float
     cycle_weight: float
     activation_weight: float
     identity_weight: float
@@ -67,7 +67,8 @@ class Gan(Task):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [weight for weight in self.parameters() if weight.requires_grad]
-        return torch.optim.Adam(trained, self.design.rate, betas=(0.5, 0.999), fused=True)
+        may_fuse = not self.trainer.gradient_clip_val  # Lightning cannot clip for a fused optimiser
+        return torch.optim.Adam(trained, self.design.learning_rate, betas=(0.5, 0.999), fused=may_fuse)
 
     @torch.no_grad()
     def on_train_batch_end(self, *_: Any) -> None:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import yaml
 from jsonargparse import ArgumentError, ArgumentParser, Namespace
 from lightning import Trainer
 
+from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.recipes import DEFAULT, read_recipe
 from cropguard.tasks.trainer import DEFAULTS
@@ -63,6 +64,10 @@ class Recipe:
 
     def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
         return _parse(self.settings, overrides)
+
+    def on(self, stage: Path) -> "Recipe":
+        """On an earlier stage's output, whose classes and split are already chosen."""
+        return self.changed({"data": asdict(Source()) | {"root": str(stage)}})
 
 
 def task_classes(task: object) -> tuple[Any, ...]:

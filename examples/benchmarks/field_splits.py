@@ -7,9 +7,8 @@ import random
 import sys
 from pathlib import Path
 
-from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.manifest import MANIFEST, Manifest, by_class
 from cropguard.data.source import Source
-from cropguard.data.unpaired import by_class
 
 HELD_OUT = ("Grape", "Tomato Septoria")
 

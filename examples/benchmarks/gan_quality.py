@@ -15,8 +15,7 @@ import torch
 
 from cropguard.augment.screening import JUDGE_SIDE, Judge, kid
 from cropguard.data.cache import square_photo
-from cropguard.data.manifest import Manifest
-from cropguard.data.unpaired import by_class
+from cropguard.data.manifest import Manifest, by_class
 
 
 def features(judge, paths):

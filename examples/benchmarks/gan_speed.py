@@ -28,8 +28,8 @@ from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.training import design_for, train_gan
 from cropguard.data.cache import square_photo
-from cropguard.data.manifest import Row
-from cropguard.data.unpaired import Leaves, by_class
+from cropguard.data.manifest import Row, by_class
+from cropguard.data.unpaired import Leaves
 from cropguard.nn.activations import Activations
 from cropguard.nn.speed import tune
 from cropguard.tasks.trainer import make_trainer
@@ -81,7 +81,9 @@ class Stock(Translation):
 
     def configure_optimizers(self):
         return [
-            torch.optim.Adam([*a.parameters(), *b.parameters()], self.design.rate, betas=(0.5, 0.999))
+            torch.optim.Adam(
+                [*a.parameters(), *b.parameters()], self.design.learning_rate, betas=(0.5, 0.999)
+            )
             for a, b in ((self.a.generator, self.b.generator), (self.a.discriminator, self.b.discriminator))
         ]
 

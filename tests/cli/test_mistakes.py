@@ -1,6 +1,7 @@
 """Each mistake gets one message, and leaves nothing behind."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -101,3 +102,42 @@ def test_the_overview_loads_no_heavy_library():
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "data audit" in printed
     assert not any(f"'{name}'" in printed for name in ("torch", "numpy", "rich", "jsonargparse"))
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--model.frozen=20"], "frozen"),
+        (["--model.backbone=resnet-cbam", "--model.backbone_args={depth: 26}"], "18, 34, 50"),
+    ],
+)
+def test_a_value_outside_its_range(cli, sample, options, named):
+    assert named in refused(cli, "fit", *tiny.options(sample), *options)
+
+
+def test_the_chain_refuses_at_once_what_would_fail_at_its_end(cli, sample):
+    assert "trains a classifier" in refused(cli, "run", "--config=segmenter.yaml")
+    own = ("--model.backbone=torch.nn.Flatten", "--data.image_size=16")
+    assert "CROPGUARD_TRUST" in refused(cli, "run", *tiny.options(sample), *own)
+
+
+def test_an_option_that_would_be_ignored(cli, trained):
+    assert "--data.root" in refused(cli, "test", "--model", trained, "--data.preset=tomato")
+    assert "--format torchscript" in refused(cli, "export", "--model", trained, "--output=model.pt")
+
+
+def test_a_switch_stands_alone_or_takes_a_value(cli):
+    for words, value in ((["--augment.plain"], True), (["--augment.plain", "false"], False)):
+        assert yaml.safe_load(cli("run", *words, "--print_config").out)["augment"]["plain"] is value
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_training_that_is_stopped_does_not_report_success(sample, stop):
+    command = tiny.command("fit", *tiny.options(sample, trainer__max_epochs=1000))
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Epoch"))
+        process.send_signal(stop)
+        assert "error: Interrupted." in process.stderr.read()
+    assert process.returncode == 128 + stop

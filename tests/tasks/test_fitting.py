@@ -7,6 +7,7 @@ import tiny
 import torch
 
 from cropguard.checkpoints import read_checkpoint
+from cropguard.data.learnt import also_learnt
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.tasks.classification import Classifier
 from cropguard.tasks.fitting import fit
@@ -175,3 +176,19 @@ def test_schedules(schedule, warmup, rates):
         made["optimizer"].step()
         made["lr_scheduler"]["scheduler"].step()
     assert seen == pytest.approx(rates, abs=1e-3)
+
+
+def test_a_finished_run_does_not_stand_for_changed_photos(recipe, sample):
+    shutil.copytree(sample, "photos")
+    recipe = recipe.changed({"data.root": "photos", "trainer.max_epochs": 1})
+    first = fit(recipe, resume=True)
+    assert fit(recipe, resume=True) == first
+    Path("photos/rust/rust_001.jpg").unlink()
+    assert fit(recipe, resume=True) != first
+
+
+def test_training_on_remembers_the_extra_photos_that_were_learnt(recipe):
+    first = fit(recipe.changed({"trainer.max_epochs": 1}))
+    (first / "also-learnt.json").write_text('["/field/background.jpg"]')
+    second = fit(recipe.changed({"trainer.max_epochs": 2}), ckpt_path=first)
+    assert also_learnt(second) == {Path("/field/background.jpg")}

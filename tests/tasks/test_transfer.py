@@ -15,9 +15,9 @@ from cropguard.checkpoints import load_classifier
 from cropguard.data.backgrounds import on_background
 from cropguard.data.cache import square_photo
 from cropguard.data.extras import extra_photos
+from cropguard.data.leaf_mask import leaf_of
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.sample import write_sample
-from cropguard.data.unpaired import leaf_of
 from cropguard.errors import UsageError
 from cropguard.nn.int8 import in_int8
 from cropguard.tasks.distillation import Teacher
