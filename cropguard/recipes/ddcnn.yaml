@@ -2,11 +2,11 @@
 model:
   backbone: ddcnn
   pretrained: false
-  learning_rate: 0.002
+  learning_rate: 0.001
   dropout: 0.1
 data:
-  image_size: 128
+  image_size: 96
   batch_size: 16
   augment: [crop, turn, brightness]
 trainer:
-  max_epochs: 30
+  max_epochs: 20

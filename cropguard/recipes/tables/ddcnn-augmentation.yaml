@@ -1,7 +1,7 @@
 # Man et al. 2023, tables 2 and 3: VGG16 on lesion cut-outs. First make the folders that it reads:
 #   cropguard segment --method grabcut-svm --output runs/segmented
 #   for gan in cdcgan ar iar; do
-#     cropguard augment --gan $gan --size 128 --data.root runs/segmented/lesions --output runs/lesions-$gan
+#     cropguard augment --gan $gan --data.root runs/segmented/lesions --output runs/lesions-$gan
 #   done
 recipe: ddcnn.yaml
 model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}

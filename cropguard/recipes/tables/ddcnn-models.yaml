@@ -2,7 +2,6 @@
 # give --data.root such a folder to do the same. All rows are from scratch.
 recipe: ddcnn.yaml
 data: {val: 0.1, test: 0.2}
-model: {learning_rate: 0.001}
 rows:
   - name: DDCNN
   - name: DDCNN, paper's settings

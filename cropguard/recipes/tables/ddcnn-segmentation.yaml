@@ -1,7 +1,7 @@
 # Man et al. 2023, table 1: whole photos against lesion cut-outs. First make the folders that it reads:
 #   cropguard segment --method grabcut-svm --output runs/segmented
-#   cropguard augment --gan cdcgan --size 128 --data.root runs/segmented --output runs/photos-cdcgan
-#   cropguard augment --gan cdcgan --size 128 --data.root runs/segmented/lesions --output runs/lesions-cdcgan
+#   cropguard augment --gan cdcgan --data.root runs/segmented --output runs/photos-cdcgan
+#   cropguard augment --gan cdcgan --data.root runs/segmented/lesions --output runs/lesions-cdcgan
 recipe: ddcnn.yaml
 model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}
 data: {root: runs/segmented, augment: []}
