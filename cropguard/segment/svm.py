@@ -7,6 +7,7 @@ from zipfile import BadZipFile
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cropguard.data.photo import Pixels
 from cropguard.data.texture import Maps, gabor_energy, local_histograms, to_lab
@@ -18,39 +19,49 @@ from cropguard.segment.scaling import shrink, stretch
 FORMAT = 1
 WORKING_AREA = 384 * 384
 CLEAR, FAR = 0.1, 1000  # margins: safely on one side, and beyond any
-CHUNK = 256  # pixels whose kernel values fit in the processor's cache
+CHUNK = 512  # pixels whose kernel values fit in the processor's cache
 
 
-def pixel_features(pixels: Pixels, leaf: Region) -> Maps:
-    """[features, pixels in `leaf`], each scaled so that a step of 1 is a clear difference."""
-    lab = to_lab(pixels)
-    inside = np.flatnonzero(leaf)
-    unusual = (lab - _healthy_colour(lab.reshape(-1, 3)[inside[:: 1 + len(inside) // 2000]])) / np.array(
-        [16, 6, 10], np.float32
-    )
-    weight = np.dstack([leaf.astype(np.float32)] * 3)
-    around = [
-        cv2.blur(unusual * weight, box) / (cv2.blur(weight, box) + 1e-3) for box in ((13, 13), (49, 49))
-    ]
-    colours = (cv2.blur(unusual, (3, 3)), *around, lab / np.array([40, 8, 16], np.float32))
-    texture = np.log1p(gabor_energy(pixels))
-    # The outline mixes leaf and background, and would pass for a lesion.
-    depth = np.minimum(cv2.distanceTransform(leaf.view(np.uint8), cv2.DIST_L2, 3), 5) / 3
-    planes = [
-        *(plane for colour in colours for plane in cv2.split(np.asarray(colour, np.float32))),
-        *local_histograms(pixels),
-        *(0.6 * texture.min(1)),  # the weakest and strongest orientation: a leaf may lie any way round
-        *(0.6 * texture.max(1)),
-        depth,
-    ]
-    local = [plane.ravel()[inside] for plane in planes]
-    rows, columns = np.divmod(inside, leaf.shape[1])
-    off_centre = np.hypot(rows / leaf.shape[0] - 0.5, columns / leaf.shape[1] - 0.5)
-    # A faint patch means more on a mottled leaf than on an even one.
-    whole_leaf = (1.5 * local[1].std(), local[0].std(), 3 * leaf.mean())
-    return np.array(
-        [*local, 4 * off_centre, *(np.full(len(inside), value) for value in whole_leaf)], np.float32
-    )
+class PixelFeatures:
+    """Each is scaled so that a step of 1 is a clear difference."""
+
+    def __init__(self, pixels: Pixels, leaf: Region) -> None:
+        lab, inside, weight = to_lab(pixels), np.flatnonzero(leaf), leaf.astype(np.float32)
+        healthy = _healthy_colour(lab.reshape(-1, 3)[inside[:: 1 + len(inside) // 2000]])
+        colours = cv2.split(lab)
+        unusual = [
+            (plane - own) / step for plane, own, step in zip(colours, healthy, (16, 6, 10), strict=True)
+        ]
+        self.planes = [cv2.blur(plane, (3, 3)) for plane in unusual]
+        for box in ((13, 13), (49, 49)):
+            share = cv2.blur(weight, box) + 1e-3
+            self.planes += [cv2.blur(plane * weight, box) / share for plane in unusual]
+        texture = gabor_energy(pixels)
+        self.planes += [
+            *(plane / step for plane, step in zip(colours, (40, 8, 16), strict=True)),
+            *local_histograms(pixels),
+            *(
+                0.6 * np.log1p(texture.min(1))
+            ),  # the weakest and strongest orientation: a leaf may lie any way
+            *(0.6 * np.log1p(texture.max(1))),
+            # The outline mixes leaf and background, and would pass for a lesion.
+            np.minimum(cv2.distanceTransform(leaf.view(np.uint8), cv2.DIST_L2, 3), 5) / 3,
+        ]
+        # A faint patch means more on a mottled leaf than on an even one.
+        self.whole_leaf = (1.5 * self.planes[1][leaf].std(), self.planes[0][leaf].std(), 3 * leaf.mean())
+
+    def at(self, places: NDArray[np.intp]) -> Maps:
+        """[features, places], for indices into the flattened photo."""
+        height, width = self.planes[0].shape
+        rows, columns = np.divmod(places, width)
+        return np.array(
+            [
+                *(plane.take(places) for plane in self.planes),
+                4 * np.hypot(rows / height - 0.5, columns / width - 0.5),
+                *(np.full(len(places), value) for value in self.whole_leaf),
+            ],
+            np.float32,
+        )
 
 
 def _healthy_colour(colours: Maps) -> Maps:
@@ -63,9 +74,8 @@ def _healthy_colour(colours: Maps) -> Maps:
 
 def gaussian_kernel(features: Maps, centres: Maps, gamma: float) -> Maps:
     """[centres, pixels]"""
-    exponent = (2 * gamma * centres) @ features
-    exponent -= gamma * (centres**2).sum(1, keepdims=True)
-    exponent -= gamma * (features**2).sum(0)
+    left = gamma * np.column_stack([2 * centres, -(centres**2).sum(1), np.full(len(centres), -1, np.float32)])
+    exponent = left @ np.vstack([features, np.ones_like(features[0]), (features**2).sum(0)])
     return np.exp(np.maximum(exponent, -60, out=exponent), out=exponent)  # denormal numbers are slow
 
 
@@ -88,11 +98,11 @@ class LesionSvm:
 
     def margins(self, pixels: Pixels, leaf: Region) -> Maps:
         """Above 0 on lesions."""
-        features = pixel_features(pixels, leaf)
+        features = PixelFeatures(pixels, leaf)
         margins = np.full(leaf.shape, np.nan, np.float32)
 
         def judge(chosen: Region) -> None:
-            picked = features[:, chosen[leaf]]
+            picked = features.at(np.flatnonzero(chosen))
             chunks = np.array_split(picked, 1 + picked.shape[1] // CHUNK, axis=1)
             scores = [self.weights @ gaussian_kernel(chunk, self.centres, self.gamma) for chunk in chunks]
             margins[chosen] = np.concatenate(scores) + self.bias

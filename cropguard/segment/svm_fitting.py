@@ -16,7 +16,7 @@ from cropguard.errors import CropGuardError, UsageError
 from cropguard.progress import parallel_map
 from cropguard.segment.grabcut import find_leaf
 from cropguard.segment.scaling import READ_SIDE, shrink, stretch_labels
-from cropguard.segment.svm import WORKING_AREA, LesionSvm, gaussian_kernel, pixel_features
+from cropguard.segment.svm import WORKING_AREA, LesionSvm, PixelFeatures, gaussian_kernel
 
 PIXELS = 90_000
 PIXELS_PER_PHOTO = (8, 1000)
@@ -60,7 +60,7 @@ def _draw_pixels(pairs: Sequence[Pair], seed: int) -> Sample:
         rate = np.where(is_lesion, 3.0, 1.0)
         count = np.clip(PIXELS // (len(sizes) * sizes[pair.collection]), *PIXELS_PER_PHOTO)
         chosen = np.random.default_rng([seed, index]).choice(len(rate), count, p=rate / rate.sum())
-        features = pixel_features(pixels, leaf)[:, chosen].T
+        features = PixelFeatures(pixels, leaf).at(np.flatnonzero(leaf)[chosen]).T
         return Sample(
             features, is_lesion[chosen], rate.mean() / rate[chosen], np.full(count, pair.collection)
         )
