@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/cropguard run --data.root "$(DATA)"
 else
 demo: install
-	test -d demo || $(BIN)/cropguard data sample demo
+	test -d demo || $(BIN)/cropguard data sample demo --per_class 60
 	$(BIN)/cropguard run --config demo.yaml --data.root demo
 endif
 

@@ -23,7 +23,7 @@ def test_links(page):
 
 
 @pytest.mark.parametrize(
-    ("name", "printed"), [("python", "Check(photos="), ("deployment", " un"), ("data", ".jpg")]
+    ("name", "printed"), [("python", "Check(photos="), ("deployment", "rust"), ("data", ".jpg (64, 64, 3)")]
 )
 def test_python_examples(name, printed, sample, capsys):
     shutil.copytree(sample, "data")

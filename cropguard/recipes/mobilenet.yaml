@@ -8,7 +8,7 @@ model:
   weight_decay: 0.0
   warmup: 0.0  # RAdam needs none
 data:
-  image_size: 224
-  train_scale: 0.715
+  image_size: 176
+  train_scale: 0.727
 trainer:
   max_epochs: 4
