@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor
-from torchmetrics import MeanMetric, MetricCollection
+from torchmetrics import MetricCollection
 from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
 
 from cropguard.checkpoints import load_classifier, read_checkpoint, weights_under
@@ -32,6 +32,7 @@ from cropguard.tasks.calibration import LEAST_PHOTOS, calibrate, leave_uncalibra
 from cropguard.tasks.distillation import Teacher
 from cropguard.tasks.features import describe, features_of, tokens_for
 from cropguard.tasks.optimizers import OptimizerName, ScheduleName, scheduled_optimizer
+from cropguard.tasks.tempered_loss import TemperedLoss
 
 HEAD_PHOTOS_PER_CLASS = 200  # more would only delay fine-tuning
 CALIBRATION_PHOTOS = 1500  # of train, and of each dataset's validation
@@ -126,7 +127,7 @@ class Classifier(Task):
             "schedule": schedule,
             "warmup": warmup,
         }
-        self.val_loss = MeanMetric(nan_strategy="disable")
+        self.val_loss = TemperedLoss()
         self.val_scores = MetricCollection(
             {
                 "val_accuracy": MulticlassAccuracy(len(classes), average="micro", ignore_index=IGNORED),
@@ -193,8 +194,7 @@ class Classifier(Task):
     def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
         inputs, labels = batch
         logits = self.graph.head(features_of(self.graph, inputs)).float()
-        losses = F.cross_entropy(logits, labels, ignore_index=IGNORED, reduction="none")
-        self.val_loss.update(losses, weight=(labels != IGNORED).float())
+        self.val_loss.update(logits, labels)
         self.val_scores.update(logits.argmax(dim=1), labels)
         self.log("val_loss", self.val_loss)
         self.log_dict(self.val_scores)
