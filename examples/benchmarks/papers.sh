@@ -26,11 +26,12 @@ for name; do
     maize) headline maize 0.1 0.2 ;;
     cpdm) headline plantvillage 0.03 0.2 --data.image_size 32 --data.batch_size 64 --model.learning_rate 0.002 ;;
     ddcnn) config=ddcnn-models table cucumber 96 20 --rows '[DDCNN, Inception-V3]' ;;
-    ddcnn-models) table cucumber 80 4 ;;
-    cpdm-models) table plantvillage 32 4 --data.preset tomato ;;
-    maize-models | maize-training) table plantvillage 80 4 ;;
+    ddcnn-models) table cucumber 80 3 ;;
+    cpdm-models) table plantvillage 32 3 --data.preset tomato ;;
+    maize-models | maize-training) table plantvillage 64 3 --data.train_scale 1 ;;
     mobilenet-optimisers) table plantvillage 96 3 ;;
-    mobilenet-models | tomato-models | tomato-crops) table plantvillage 64 3 ;;
+    mobilenet-models) table plantvillage 64 2 ;;
+    tomato-models | tomato-crops) table plantvillage 64 3 ;;
     *) echo "There is no run called $name." && exit 2 ;;
     esac
 done
