@@ -10,7 +10,7 @@ from cropguard_cli import console
 from cropguard_cli.options import function_parser
 
 EXAMPLE = """cropguard export --format torchscript
-cropguard export --model runs/tomato --int8 --prune 0.5 --output tomato.onnx
+cropguard export --model runs/tomato --int8 --output tomato.onnx
 cropguard export --format web --model ready --serve"""
 
 

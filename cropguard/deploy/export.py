@@ -68,7 +68,7 @@ def export(
         output: The file, or an app's folder. By default in a new folder in ./runs.
         overwrite: Replace the output if it exists.
         int8: Store the weights in 8 bits, at a quarter of the size. For onnx and the apps.
-        prune: Share of the channels to remove, such as 0.5. The model then trains to recover.
+        prune: Share of the channels to remove, such as 0.25. The model then trains to recover.
         recovery_epochs: The length of that training.
         max_loss: Points of validation accuracy that --int8 and --prune may cost. Beyond it, nothing is kept.
         takes_cutouts: For a classifier of GrabCut's cut-outs: you will segment the export's input yourself.
