@@ -24,7 +24,8 @@ def written(folder):
 
 def test_a_killed_chain_carries_on_then_skips_until_the_photos_change(cli, sample):
     shutil.copytree(sample, "data")
-    arguments = ("run", *tiny.options("data", trainer__max_epochs=8), *tiny.CHAIN)
+    # The GAN trains by the clock, so its images vary. Four validation photos cannot favour them by luck.
+    arguments = ("run", *tiny.options("data", trainer__max_epochs=8, data__val=0.08), *tiny.CHAIN)
     process = subprocess.Popen(tiny.command(*arguments), stderr=subprocess.DEVNULL)
     while not list(Path().glob("runs/*/fit/last.ckpt")):
         assert process.poll() is None
