@@ -24,9 +24,8 @@ def also_learnt(run: Path) -> set[Path]:
 
 def record_learnt(run: Path, manifest: Manifest, extras: Iterable[Path], forebears: Sequence[Path]) -> None:
     """`forebears` are the checkpoints of its start and its teacher."""
-    photos = also_learnt(run).union(extras, *map(_learnt, forebears)) - {
-        row.source or row.path for row in manifest
-    }
+    listed = {row.source or row.path for row in manifest}
+    photos = also_learnt(run).union(extras, *map(_learnt, forebears)) - listed
     if photos:
         write_text(run / ALSO_LEARNT, json.dumps(sorted(map(str, photos)), indent=0))
 

@@ -40,9 +40,8 @@ class PixelFeatures:
         self.planes += [
             *(plane / step for plane, step in zip(colours, (40, 8, 16), strict=True)),
             *local_histograms(pixels),
-            *(
-                0.6 * np.log1p(texture.min(1))
-            ),  # the weakest and strongest orientation: a leaf may lie any way
+            # The weakest and strongest orientation: a leaf may lie any way round.
+            *(0.6 * np.log1p(texture.min(1))),
             *(0.6 * np.log1p(texture.max(1))),
             # The outline mixes leaf and background, and would pass for a lesion.
             np.minimum(cv2.distanceTransform(leaf.view(np.uint8), cv2.DIST_L2, 3), 5) / 3,
@@ -99,7 +98,7 @@ class LesionSvm:
     def margins(self, pixels: Pixels, leaf: Region) -> Maps:
         """Above 0 on lesions."""
         features = PixelFeatures(pixels, leaf)
-        margins = np.full(leaf.shape, np.nan, np.float32)
+        margins = np.full(leaf.shape, -0.5, np.float32)
 
         def judge(chosen: Region) -> None:
             picked = features.at(np.flatnonzero(chosen))
@@ -115,10 +114,9 @@ class LesionSvm:
         highest = cv2.dilate(np.where(grid, margins, np.float32(-FAR)), around)
         lowest = cv2.erode(np.where(grid, margins, np.float32(FAR)), around)
         is_clear = (lowest <= highest) & ((highest < -CLEAR) | (lowest > CLEAR))
-        judge(leaf & ~grid & ~is_clear)
-        margins = np.where(
-            np.isnan(margins), np.where(leaf, (lowest + highest) / 2, np.float32(-0.5)), margins
-        )
+        between = leaf & ~grid
+        np.copyto(margins, (lowest + highest) / 2, where=between & is_clear)
+        judge(between & ~is_clear)
         return np.asarray(cv2.GaussianBlur(margins, (0, 0), 1))
 
     def save(self, path: Path) -> None:
