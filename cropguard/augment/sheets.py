@@ -37,7 +37,7 @@ def save_sheet(path: Path, previews: Mapping[str, Sequence[tuple[str | None, byt
         shown = [*kept[: PAIRS_A_ROW - bool(dropped)], *dropped][:PAIRS_A_ROW]
         for column, (fault, pair) in enumerate(shown):
             left, top = GAP + column * width, row * height
-            caption = f"dropped ({fault}): {label}" if fault else f"source > {label}"
+            caption = f"dropped ({fault}): {label}" if fault else f"real | made: {label}"
             draw.rectangle((left - GAP, top, sheet.width, top + CAPTION), "white")  # cuts a long caption
             draw.text(
                 (left, top + 4), caption.split("\n")[0], "firebrick" if fault else "black", font_size=14

@@ -5,7 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-NOISE = 100
+from cropguard.nn.minibatch_std import MinibatchStd
+
+NOISE, CLASS_CODE = 100, 8  # a longer code drowns the noise, and each class collapses to one image
 HALVINGS = 4
 
 
@@ -21,15 +23,14 @@ class Drawer(nn.Module):
     def __init__(self, *, classes: int, size: int, width: int) -> None:
         super().__init__()
         widths, side = [width * 2**step for step in reversed(range(HALVINGS))], size // 2**HALVINGS
-        self.of_class = nn.Embedding(classes, NOISE)
+        self.of_class = nn.Embedding(classes, CLASS_CODE)
         layers: list[nn.Module] = [
-            nn.Linear(2 * NOISE, widths[0] * side**2),
+            nn.Linear(NOISE + CLASS_CODE, widths[0] * side**2),
             nn.Unflatten(1, (-1, side, side)),
         ]
         for inputs, outputs in pairwise([*widths, 3]):
-            # Not batch norm, whose statistics would not suit the averaged weights.
             layers += [
-                nn.GroupNorm(1, inputs),
+                nn.BatchNorm2d(inputs),
                 nn.ReLU(inplace=True),
                 nn.ConvTranspose2d(inputs, outputs, 4, 2, 1),
             ]
@@ -41,7 +42,10 @@ class Drawer(nn.Module):
 
 
 class Critic(nn.Module):
-    """One score for each whole image. The class enters by projection (Miyato and Koyama 2018)."""
+    """One score for each whole image. The class enters by projection (Miyato and Koyama 2018).
+
+    It sees how varied its batch is, so give it real and drawn images apart.
+    """
 
     def __init__(self, *, classes: int, size: int, width: int) -> None:
         super().__init__()
@@ -50,10 +54,12 @@ class Critic(nn.Module):
         for inputs, outputs in pairwise(widths):
             layers += [nn.Conv2d(inputs, outputs, 4, 2, 1), nn.GroupNorm(1, outputs), nn.LeakyReLU(0.2)]
         self.layers = nn.Sequential(*layers)
-        self.score = nn.Conv2d(widths[-1], 1, size // 2**HALVINGS)
+        self.variety = MinibatchStd()
+        self.score = nn.Conv2d(widths[-1] + 1, 1, size // 2**HALVINGS)
         self.of_class = nn.Parameter(torch.zeros(classes, widths[-1]))
         _start_small(self)
 
     def forward(self, image: Tensor, label: Tensor) -> Tensor:
         maps = self.layers(image)
-        return (self.score(maps).flatten() + (maps.mean((2, 3)) * self.of_class[label]).sum(1)).float()
+        of_class = (maps.mean((2, 3)) * self.of_class[label]).sum(1)
+        return (self.score(self.variety(maps)).flatten() + of_class).float()

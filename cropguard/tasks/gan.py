@@ -75,5 +75,8 @@ class Gan(Task):
         """Average about the last tenth of the steps, so that a short run does not keep its random start."""
         newest = 1.0 if self.design.plain else max(AVERAGING, 10 / (self.global_step + 9))
         for mean, learning in self.generators():
-            for averaged, weight in zip(mean.parameters(), learning.parameters(), strict=True):
-                averaged.lerp_(weight, min(newest, 1.0))
+            for averaged, weight in zip(
+                mean.state_dict().values(), learning.state_dict().values(), strict=True
+            ):
+                if weight.is_floating_point():  # batch norm's statistics too, but not its count
+                    averaged.lerp_(weight, min(newest, 1.0))

@@ -29,7 +29,7 @@ class Generation(Gan):
     def __init__(self, design: GanSpec) -> None:
         super().__init__(design)
         self.generator = single_generator(design)
-        self.averaged = deepcopy(self.generator).requires_grad_(False)
+        self.averaged = deepcopy(self.generator).requires_grad_(False).eval()
         sizes = {"classes": len(design.classes), "width": design.width}
         if design.gan == "sr":
             self.discriminator: nn.Module = PatchDiscriminator(**sizes)
@@ -54,8 +54,7 @@ class Generation(Gan):
         weight = SR_ADVERSARIAL_WEIGHT if is_upscaling else 1.0
         losses["adversarial"] = weight * fooling_loss(self._score(fake, labels))
         self.discriminator.requires_grad_(True)
-        scores = self._score(torch.cat([real, fake.detach()]), labels.repeat(2))
-        losses["discriminator"] = telling_loss(*scores.chunk(2))
+        losses["discriminator"] = telling_loss(self._score(real, labels), self._score(fake.detach(), labels))
         return self.logged_sum(losses, len(real))
 
     def _score(self, images: Tensor, labels: Tensor) -> Tensor:
