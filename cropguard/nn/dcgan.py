@@ -42,24 +42,28 @@ class Drawer(nn.Module):
 
 
 class Critic(nn.Module):
-    """One score for each whole image. The class enters by projection (Miyato and Koyama 2018).
+    """Scores [N, 2, H, W]: of the whole image, and of each patch, without which a chequerboard goes unseen.
 
-    It sees how varied its batch is, so give it real and drawn images apart.
+    The class enters by projection (Miyato and Koyama 2018). It sees how varied its batch is, so give it real
+    and drawn images apart.
     """
 
     def __init__(self, *, classes: int, size: int, width: int) -> None:
         super().__init__()
         widths = [width * 2**step for step in range(HALVINGS)]
-        layers: list[nn.Module] = [nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(0.2)]
-        for inputs, outputs in pairwise(widths):
-            layers += [nn.Conv2d(inputs, outputs, 4, 2, 1), nn.GroupNorm(1, outputs), nn.LeakyReLU(0.2)]
-        self.layers = nn.Sequential(*layers)
-        self.variety = MinibatchStd()
-        self.score = nn.Conv2d(widths[-1] + 1, 1, size // 2**HALVINGS)
-        self.of_class = nn.Parameter(torch.zeros(classes, widths[-1]))
+        halvings = [
+            nn.Sequential(nn.Conv2d(inputs, outputs, 4, 2, 1), nn.GroupNorm(1, outputs), nn.LeakyReLU(0.2))
+            for inputs, outputs in pairwise(widths)
+        ]
+        self.fine = nn.Sequential(nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(0.2), *halvings[:-1])
+        self.coarse = halvings[-1]
+        self.patch_score = nn.Conv2d(widths[-2], 1, 3)
+        self.score = nn.Sequential(MinibatchStd(), nn.Conv2d(widths[-1] + 1, 1, size // 2**HALVINGS))
+        self.of_class = nn.Parameter(torch.zeros(classes, widths[-1], 1, 1))
         _start_small(self)
 
     def forward(self, image: Tensor, label: Tensor) -> Tensor:
-        maps = self.layers(image)
-        of_class = (maps.mean((2, 3)) * self.of_class[label]).sum(1)
-        return (self.score(self.variety(maps)).flatten() + of_class).float()
+        coarse = self.coarse(fine := self.fine(image))
+        of_class = (coarse.mean((2, 3), keepdim=True) * self.of_class[label]).sum(1, keepdim=True)
+        scores = torch.broadcast_tensors(self.score(coarse) + of_class, self.patch_score(fine))
+        return torch.cat(scores, dim=1).float()
