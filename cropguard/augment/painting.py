@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
+from cropguard.augment.matching import laid_on, recoloured
 from cropguard.data.cache import photo_cache
 from cropguard.data.leaf_mask import leaf_of
 from cropguard.data.manifest import Row
 from cropguard.data.photo import Pixels, read_photo, resize
-from cropguard.data.unpaired import First, vary
+from cropguard.data.unpaired import ORIENTATIONS, First, vary
 from cropguard.nn.guided_translator import without_background
 from cropguard.nn.translator import Paint
 from cropguard.tasks.gan import GanSpec
@@ -29,6 +30,7 @@ class Canvas(NamedTuple):
     leaf: Pixels
     small: Tensor  # at the GAN's size, in [-1, 1]
     small_leaf: Tensor
+    untouched: Pixels  # before it was matched to another leaf
 
 
 class Painting(NamedTuple):
@@ -69,16 +71,28 @@ class Painter(nn.Module):
         super().__init__()
         self.design, self.to_a, self.to_b = design, to_a, to_b
 
-    def canvas(self, row: Row, orientation: int, first: First, rng: np.random.Generator) -> Canvas:
-        size = self.design.size
+    def canvases(
+        self, source: Row, guide: Row, orientation: int, first: First, rng: np.random.Generator
+    ) -> tuple[Canvas, Canvas]:
+        """The source in that orientation, and the guide in any. Leaves that masks outline are matched."""
+        real, leaf = vary(*self._read(source), orientation, first, rng)
+        its_real, its_leaf = vary(*self._read(guide), int(rng.integers(ORIENTATIONS)), "none", rng)
+        photo, guiding = real, its_real
+        if max(leaf.min(), its_leaf.min()) < 255:
+            photo = recoloured(real, leaf, its_real, its_leaf)
+            guiding, its_leaf = laid_on(leaf, its_real, its_leaf)
+        return self._canvas(photo, leaf, real), self._canvas(guiding, its_leaf, its_real)
+
+    def _read(self, row: Row) -> tuple[Pixels, Pixels]:
         photo = photo_cache().get(row.path, f"whole-{FULL_SIDE}", lambda path: read_photo(path, FULL_SIDE))
-        leaf = np.full(photo.shape[:2], 255, np.uint8)
         if row.mask and not self.design.plain:
-            leaf = resize(leaf_of(row, FULL_SIDE), photo.shape[1], photo.shape[0])
-        photo, leaf = vary(photo, leaf, orientation, first, rng)
-        return Canvas(
-            photo, leaf, as_tensor(photo, size), torch.from_numpy(resize(leaf, size, size))[None] / 255
-        )
+            return photo, resize(leaf_of(row, FULL_SIDE), photo.shape[1], photo.shape[0])
+        return photo, np.full(photo.shape[:2], 255, np.uint8)
+
+    def _canvas(self, photo: Pixels, leaf: Pixels, untouched: Pixels) -> Canvas:
+        size = self.design.size
+        small_leaf = torch.from_numpy(resize(leaf, size, size))[None] / 255
+        return Canvas(photo, leaf, as_tensor(photo, size), small_leaf, untouched)
 
     @torch.no_grad()
     def forward(self, sources: Sequence[Canvas], guides: Sequence[Canvas], target: str) -> list[Painting]:

@@ -162,9 +162,8 @@ class Sampler(LightningModule):
             return list(pool.map(self._finish, batch, paintings, images, self.judge(judged.to(self.device))))
 
     def _canvases(self, candidate: Candidate) -> tuple[Canvas, Canvas]:
-        rng = np.random.default_rng(candidate.seed)
-        source = self.painter.canvas(candidate.source, candidate.orientation, self.first, rng)
-        return source, self.painter.canvas(candidate.guide, int(rng.integers(ORIENTATIONS)), "none", rng)
+        source, orientation, guide, _, seed = candidate
+        return self.painter.canvases(source, guide, orientation, self.first, np.random.default_rng(seed))
 
     @torch.inference_mode()  # each thread has its own mode
     def _finish(self, candidate: Candidate, painting: Painting, image: Pixels, features: Tensor) -> Outcome:
@@ -176,7 +175,7 @@ class Sampler(LightningModule):
         path = image_path(self.folder, self.painter.design.classes, target, candidate.number)
         if not fault:
             save_image(path, image)
-        shown = preview(source.photo, image) if candidate.number < PREVIEWS else None
+        shown = preview(source.untouched, image) if candidate.number < PREVIEWS else None
         return Outcome(
             candidate, fault, path, features.clone(), F.adaptive_avg_pool2d(result, 32).half(), shown
         )

@@ -77,8 +77,11 @@ def _before_and_after(task: Gan, sources: list[Row], guides: list[Row]) -> list[
     if task.design.gan in ONE_GENERATOR:
         return [Maker(task.design, *averaged)(row, seed) for seed, row in enumerate(sources)]
     painter, rng = Painter(task.design, *averaged), np.random.default_rng(0)
-    canvases = ([painter.canvas(row, 0, "none", rng) for row in rows] for rows in (sources, guides))
-    return [(it.source.photo, it.full()) for it in painter(*canvases, guides[0].label)]
+    pairs = (painter.canvases(*rows, 0, "none", rng) for rows in zip(sources, guides, strict=True))
+    source_canvases, guide_canvases = zip(*pairs, strict=True)
+    return [
+        (it.source.untouched, it.full()) for it in painter(source_canvases, guide_canvases, guides[0].label)
+    ]
 
 
 def design_for(settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]) -> GanSpec:

@@ -66,7 +66,9 @@ def test_a_painting_keeps_the_photos_size_sharpness_and_background():
     opacity = torch.zeros(1, 32, 32)
     opacity[:, 16:] = 1
     paint = Paint(opacity, torch.full((3, 32, 32), 20 / 127.5))
-    result = Painting(Canvas(photo, leaf, None, None), Canvas(guide, leaf, None, None), paint).full()
+    result = Painting(
+        Canvas(photo, leaf, None, None, photo), Canvas(guide, leaf, None, None, guide), paint
+    ).full()
     assert np.array_equal(result[:, :100], photo[:, :100])
     assert np.array_equal(result[:90, 100:], photo[:90, 100:] + 20)
     assert np.array_equal(result[110:, 100:], guide[110:, 100:] + 20)

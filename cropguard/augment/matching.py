@@ -1,0 +1,50 @@
+"""Making two leaves alike in place, size and green, so that a translation does not look like a collage."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cropguard.data.photo import Pixels
+
+_MARGIN = 1.15  # so that the guide also covers the source's lobes
+_STRETCH = 0.7, 1.4  # more would blur or roughen the symptoms
+_GAIN = 0.5, 2.0
+_SAMPLED_SIDE = 48
+
+
+def laid_on(target_leaf: Pixels, photo: Pixels, leaf: Pixels) -> tuple[Pixels, Pixels]:
+    """The photo and its leaf, moved so that the leaf has the centre, axes and spread of the target's."""
+    (centre, spread, axes), (to_centre, to_spread, to_axes) = _ellipse(leaf), _ellipse(target_leaf)
+    linear = to_axes * np.clip(_MARGIN * to_spread / spread, *_STRETCH) @ axes.T
+    matrix, size = np.column_stack([linear, to_centre - linear @ centre]), target_leaf.shape[::-1]
+    return (
+        np.asarray(cv2.warpAffine(photo, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)),
+        np.asarray(cv2.warpAffine(leaf, matrix, size)),
+    )
+
+
+def recoloured(photo: Pixels, leaf: Pixels, like: Pixels, like_leaf: Pixels) -> Pixels:
+    """The photo, with its leaf in the other leaf's green."""
+    gain = np.clip(_green(like, like_leaf) / _green(photo, leaf), *_GAIN)
+    share = leaf * np.float32(1 / 255)
+    return np.asarray(cv2.blendLinear(cv2.transform(photo, np.diag(gain)), photo, share, 1 - share))
+
+
+def _ellipse(leaf: Pixels) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    moments = cv2.moments(leaf)
+    mass = max(moments["m00"], 1)
+    covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / mass
+    variances, axes = np.linalg.eigh(covariance)
+    return np.array([moments["m10"], moments["m01"]]) / mass, np.sqrt(variances + 1), axes
+
+
+def _green(photo: Pixels, leaf: Pixels) -> NDArray[Any]:
+    """The mean colour of the leaf's greener half, which leaves out its lesions."""
+    step = max(1, min(leaf.shape) // _SAMPLED_SIDE)
+    inside = leaf[::step, ::step]
+    colours = photo[::step, ::step][inside >= inside.max() / 2] + 1.0
+    greenness = colours[:, 1] / colours.sum(1)
+    green: NDArray[Any] = colours[greenness >= np.median(greenness)].mean(0)
+    return green
