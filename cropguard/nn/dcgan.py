@@ -52,7 +52,7 @@ class Critic(nn.Module):
         super().__init__()
         widths = [width * 2**step for step in range(HALVINGS)]
         halvings = [
-            nn.Sequential(nn.Conv2d(inputs, outputs, 4, 2, 1), nn.GroupNorm(1, outputs), nn.LeakyReLU(0.2))
+            nn.Sequential(nn.Conv2d(inputs, outputs, 4, 2, 1), nn.BatchNorm2d(outputs), nn.LeakyReLU(0.2))
             for inputs, outputs in pairwise(widths)
         ]
         self.fine = nn.Sequential(nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(0.2), *halvings[:-1])
