@@ -10,7 +10,7 @@ from cropguard.data.photo import Pixels
 
 _MARGIN = 1.15  # so that the guide also covers the source's lobes
 _STRETCH = 0.7, 1.4  # more would blur or roughen the symptoms
-_GAIN = 0.5, 2.0
+_MOST_BRIGHTENING = 1.5  # more would burn out a sunlit patch
 _SAMPLED_SIDE = 48
 
 
@@ -26,10 +26,11 @@ def laid_on(target_leaf: Pixels, photo: Pixels, leaf: Pixels) -> tuple[Pixels, P
 
 
 def recoloured(photo: Pixels, leaf: Pixels, like: Pixels, like_leaf: Pixels) -> Pixels:
-    """The photo, with its leaf in the other leaf's green."""
-    gain = np.clip(_green(like, like_leaf) / _green(photo, leaf), *_GAIN)
-    share = leaf * np.float32(1 / 255)
-    return np.asarray(cv2.blendLinear(cv2.transform(photo, np.diag(gain)), photo, share, 1 - share))
+    """The photo, with its leaf in shades of the other's green. Scaling each channel can turn it purple."""
+    green = _green(like, like_leaf)
+    brightness = max(_green(photo, leaf).sum(), green.sum() / _MOST_BRIGHTENING)
+    shades, share = cv2.transform(photo, np.outer(green / brightness, np.ones(3))), leaf * np.float32(1 / 255)
+    return np.asarray(cv2.blendLinear(shades, photo, share, 1 - share))
 
 
 def _ellipse(leaf: Pixels) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
