@@ -14,7 +14,7 @@ from onnx import numpy_helper
 from torch import nn
 
 from cropguard.checkpoints import load_classifier
-from cropguard.deploy.formats import as_onnx
+from cropguard.deploy.formats.onnx import as_onnx
 from cropguard.deploy.metadata import metadata_of
 from cropguard.models import find_model
 from cropguard.onnx_weights import named_weights, narrow_weights

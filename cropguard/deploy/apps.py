@@ -12,9 +12,9 @@ from typing import Literal, get_args
 from cropguard.data.classes import crop_of, is_healthy
 from cropguard.deploy import android
 from cropguard.deploy.advice import Adviser
+from cropguard.deploy.formats import open_runtime
 from cropguard.deploy.icon import draw_icon
 from cropguard.deploy.predictor import LEAST_SHARE_OF_CROP
-from cropguard.deploy.runtimes import OnnxRuntime
 from cropguard.deploy.web_runtime import runtime_files
 from cropguard.errors import UsageError
 from cropguard.files import PARTIAL, atomic
@@ -106,7 +106,7 @@ def _write_web(model: Path, app: App, folder: Path, caches: bool) -> None:
 
 
 def _settings(model: Path, app: App) -> dict[str, object]:
-    metadata = OnnxRuntime(model).metadata
+    metadata = open_runtime(model).metadata
     adviser = Adviser(metadata["classes"], app.advice)
     classes = [
         {

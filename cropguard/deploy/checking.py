@@ -1,20 +1,21 @@
 """Running an export beside its source, on the source's validation photos."""
 
 import random
-import statistics
-import timeit
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.photo import PhotoError, Pixels, read_photo, resize
-from cropguard.deploy.runtimes import Answers, Runtime, open_runtime
-from cropguard.deploy.torch_runtimes import CheckpointRuntime
+from cropguard.deploy.checkpoint_runtime import CheckpointRuntime
+from cropguard.deploy.formats import open_runtime
+from cropguard.deploy.runtimes import Answers
 from cropguard.progress import in_parallel, parallel_map
 from cropguard.statuses import OK
+from cropguard.timing import median_milliseconds
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
 
     agrees = found.probabilities.argmax(1) == expected.probabilities.argmax(1)
     agrees &= found.statuses == expected.statuses
+    one_photo = partial(export, [resize(patterns[0], side, side)])  # timed in a worker, on one core
     return Check(
         photos=len(real),
         largest_difference=float(np.abs(found.probabilities - expected.probabilities).max()),
@@ -67,15 +69,8 @@ def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
         accuracy=accuracy(found),
         source_accuracy=accuracy(expected),
         fewer_answers=float(np.mean(expected.statuses == OK) - np.mean(found.statuses == OK)),
-        milliseconds=_milliseconds(export, resize(patterns[0], side, side)),
+        milliseconds=next(in_parallel(median_milliseconds, [one_photo])),
     )
-
-
-def _milliseconds(runtime: Runtime, photo: Pixels) -> float:
-    def time(_: None) -> float:  # in a worker, where torch too keeps to one core
-        return 1000 * statistics.median(timeit.repeat(lambda: runtime([photo]), number=1, repeat=7))
-
-    return next(in_parallel(time, [None]))
 
 
 def _odd_sized_patterns() -> list[Pixels]:

@@ -14,7 +14,7 @@ from cropguard.checkpoints import load_classifier
 from cropguard.deploy.apps import APPS, App, AppName, check_app, write_app
 from cropguard.deploy.checking import Check, check, validation_rows
 from cropguard.deploy.cutter import cutter_for, grabcut_for
-from cropguard.deploy.formats import FORMATS, FormatName
+from cropguard.deploy.formats import FORMATS, FormatName, module_of
 from cropguard.deploy.metadata import metadata_of
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import atomic, refuse_existing
@@ -144,7 +144,7 @@ def _write_checked(
     log.info("Exporting to %s.", format)
     with atomic(path) as partial:
         try:
-            FORMATS[format].write(nn.Sequential(cutter_for(spec), graph).eval(), metadata, partial)
+            module_of(format).write(nn.Sequential(cutter_for(spec), graph).eval(), metadata, partial)
         except RuntimeError as error:
             reason = str(error.__cause__ or error).strip().split("\n")[0]
             raise CropGuardError(f"{spec['backbone']} could not be exported to {format}: {reason}") from error

@@ -16,7 +16,7 @@ from cropguard.data.find import find_photos
 from cropguard.data.photo import PhotoError, Pixels, photo_circumstances, read_photo
 from cropguard.deploy.advice import Adviser, Language
 from cropguard.deploy.diagnosis import Diagnosis
-from cropguard.deploy.runtimes import open_runtime
+from cropguard.deploy.formats import open_runtime
 from cropguard.errors import UsageError
 from cropguard.models import find_model
 from cropguard.progress import parallel_map, usable_cores

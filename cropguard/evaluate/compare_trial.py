@@ -3,10 +3,8 @@
 import csv
 import json
 import pickle
-import statistics
 import time
-import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -27,8 +25,7 @@ from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import Recipe
 from cropguard.tasks.scoring import answers_of
 from cropguard.tasks.trainer import HARDWARE_OPTIONS
-
-TIMED_ANSWERS = 7
+from cropguard.timing import median_milliseconds
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], fol
     ].argmax(dim=1)
     image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
     with torch.inference_mode():
-        milliseconds = _milliseconds(partial(graph.cpu().eval().answer, image))
+        milliseconds = median_milliseconds(partial(graph.cpu().eval().answer, image))
     return Trial(
         *_truth(scored),
         answers=[spec["classes"][index] for index in best.tolist()],
@@ -87,7 +84,7 @@ def classical_trial(method: Classical, recipe: Recipe, manifest: Manifest, score
         answers=model.predict(describe_rows(scored, size)).tolist(),
         parameters=None,
         megabytes=len(pickle.dumps(model)) / 1e6,
-        milliseconds_per_photo=_milliseconds(
+        milliseconds_per_photo=median_milliseconds(
             lambda: model.predict([describe(square_photo(scored[0].path, size))])
         ),
     )
@@ -103,7 +100,3 @@ def _epoch_seconds(history: Path) -> float:
         return 0.0
     with history.open(newline="", encoding="utf-8") as file:
         return sum(float(epoch["seconds"]) for epoch in csv.DictReader(file))
-
-
-def _milliseconds(work: Callable[[], object]) -> float:
-    return 1000 * statistics.median(timeit.repeat(work, number=1, repeat=TIMED_ANSWERS))

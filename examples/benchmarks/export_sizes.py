@@ -11,12 +11,12 @@ from statistics import median
 import cropguard
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.photo import read_photo, resize
-from cropguard.deploy.runtimes import OnnxRuntime
+from cropguard.deploy.formats import open_runtime
 from cropguard.evaluate.metrics import accuracy
 
 run, *exports = map(Path, sys.argv[1:])
 rows = Manifest.load(run / MANIFEST).select("test")
-runtimes = {file: OnnxRuntime(file) for file in exports}
+runtimes = {file: open_runtime(file) for file in exports}
 side = runtimes[exports[0]].metadata["image_size"]
 photo = [resize(read_photo(rows[0].path), side, side)]
 rounds = [

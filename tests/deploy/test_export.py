@@ -15,9 +15,9 @@ from PIL import Image
 import cropguard
 from cropguard.checkpoints import load_classifier
 from cropguard.data.manifest import Manifest
-from cropguard.deploy import formats
 from cropguard.deploy.checking import Check
 from cropguard.deploy.export import export
+from cropguard.deploy.formats import torchscript
 from cropguard.errors import CropGuardError
 
 TORCH_ALONE = """
@@ -97,8 +97,8 @@ def test_an_export_that_answers_otherwise_is_not_kept(trained, monkeypatch):
         graph[-1].head.bias.data[0] += 3
         write(graph, metadata, path)
 
-    write = formats.FORMATS["torchscript"].write
-    monkeypatch.setitem(formats.FORMATS, "torchscript", formats.Format(".pt", write_wrongly))
+    write = torchscript.write
+    monkeypatch.setattr(torchscript, "write", write_wrongly)
     with pytest.raises(CropGuardError, match="not kept"):
         export("torchscript", trained)
     assert not list(Path().iterdir())
@@ -138,8 +138,9 @@ def test_a_pruned_int8_export_is_smaller_and_is_scored_on_every_validation_photo
     ("accuracy", "fewer", "is_kept"), [(0.89, 0.1, True), (0.885, 0, False), (0.9, 0.2, False)]
 )
 def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, accuracy, fewer, is_kept):
-    copy = formats.Format(".onnx", lambda graph, metadata, path: shutil.copy(onnx_file, path))
-    monkeypatch.setitem(formats.FORMATS, "onnx", copy)
+    monkeypatch.setattr(
+        "cropguard.deploy.formats.onnx.write", lambda *given: shutil.copy(onnx_file, given[-1])
+    )
     monkeypatch.setattr(
         "cropguard.deploy.export.check", lambda *_: Check(200, 0.3, 0.9, accuracy, 0.9, fewer, 1)
     )

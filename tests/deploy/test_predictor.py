@@ -8,7 +8,7 @@ import tiny
 from PIL import Image
 
 import cropguard
-from cropguard.deploy.runtimes import open_runtime
+from cropguard.deploy.formats import open_runtime
 from cropguard.errors import UsageError
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import cropguard
 from cropguard.deploy.advice import Adviser
-from cropguard.deploy.runtimes import OnnxRuntime
-from cropguard.deploy.torch_runtimes import CheckpointRuntime
+from cropguard.deploy.checkpoint_runtime import CheckpointRuntime
+from cropguard.deploy.formats import open_runtime
 from cropguard.weights import READY
 
 
@@ -20,7 +20,7 @@ def test_predict_works_with_no_run_and_says_which_model(cli, sample):
 def test_torch_reads_back_the_same_model():
     photos = [np.random.default_rng(0).integers(0, 256, (40, 50, 3), np.uint8)]
     assert CheckpointRuntime(READY)(photos).probabilities == pytest.approx(
-        OnnxRuntime(READY)(photos).probabilities, abs=1e-4
+        open_runtime(READY)(photos).probabilities, abs=1e-4
     )
 
 

@@ -1,8 +1,7 @@
-"""The runtimes that need torch."""
+"""Running a checkpoint as the exports run."""
 
 import copy
 import threading
-import warnings
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
@@ -12,8 +11,7 @@ import torch
 from torch import nn
 
 from cropguard.data.photo import Pixels
-from cropguard.deploy.runtimes import METADATA, Answers, as_batch, parse_metadata
-from cropguard.errors import CropGuardError
+from cropguard.deploy.runtimes import Answers
 
 
 class CheckpointRuntime:
@@ -39,7 +37,7 @@ class CheckpointRuntime:
 
     @torch.inference_mode()
     def __call__(self, photos: Sequence[Pixels]) -> Answers:
-        _use_one_core_in_workers()
+        use_one_core_in_workers()
         cutter, graph = cast(tuple[nn.Module, Any], next(self.replicas))
         images = [
             graph.resize(cutter(torch.tensor(photo, device=graph.mean.device)[None].permute(0, 3, 1, 2)))
@@ -49,40 +47,7 @@ class CheckpointRuntime:
         return Answers(*(part.cpu().numpy() for part in graph.answer(batch)))
 
 
-class TorchScriptRuntime:
-    def __init__(self, path: Path) -> None:
-        files: dict[str, Any] = {METADATA: ""}
-        try:
-            with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # torch.jit is deprecated
-                self.module = torch.jit.load(file, map_location="cpu", _extra_files=files)
-        except RuntimeError as error:
-            raise CropGuardError(f"{path} is damaged. Export it again.") from error
-        self.metadata = parse_metadata(files[METADATA], path)
-
-    @torch.inference_mode()
-    def __call__(self, photos: Sequence[Pixels]) -> Answers:
-        _use_one_core_in_workers()
-        with torch.jit.optimized_execution(False):  # or it would compile again for each new size of photo
-            return Answers.joined(self.module(torch.from_numpy(as_batch(photo))) for photo in photos)
-
-
-class Pt2Runtime:
-    def __init__(self, path: Path) -> None:
-        files: dict[str, Any] = {METADATA: ""}
-        try:
-            with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-                self.module = torch.export.load(file, extra_files=files).module()
-            self.metadata = parse_metadata(files[METADATA], path)
-        except (RuntimeError, ValueError) as error:
-            raise CropGuardError(f"{path} is damaged, or is not CropGuard's. Export it again.") from error
-
-    @torch.inference_mode()
-    def __call__(self, photos: Sequence[Pixels]) -> Answers:
-        _use_one_core_in_workers()
-        return Answers.joined(self.module(torch.from_numpy(as_batch(photo))) for photo in photos)
-
-
-def _use_one_core_in_workers() -> None:
+def use_one_core_in_workers() -> None:
     """Each core already has a thread of its own. The setting holds for the calling thread."""
     if threading.current_thread() is not threading.main_thread():
         torch.set_num_threads(1)
