@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ class PhotoOptions(Source):
         batch_size: Photos in a step, on each device.
         augment: Random changes to training photos.
         balance: Draw every class equally often.
+        real_finish: The last share of the epochs, which leave out a GAN's images so that real ones prevail.
         epoch_size: Photos drawn in an epoch, to give sets of different sizes equal steps. By default all.
         min_epoch_size: A smaller training set is repeated up to this many photos an epoch.
         backgrounds: A folder of field photos to lay the leaves on. The root must be `segment`'s output.
@@ -50,6 +52,7 @@ class PhotoOptions(Source):
     batch_size: int = 32
     augment: list[Step] = field(default_factory=lambda: ["crop", "turn", "brightness", "contrast"])
     balance: bool = False
+    real_finish: float = 0.5
     epoch_size: int | None = None
     min_epoch_size: int = 0
     backgrounds: Path | None = None
@@ -62,6 +65,7 @@ class PhotoOptions(Source):
             "image_size": (16, 2048),
             "train_scale": (0.25, 2),
             "batch_size": (1, 65536),
+            "real_finish": (0, 1),
             "epoch_size": (2, 10**9),
             "min_epoch_size": (0, 10**9),
             "views": (1, 100),
@@ -122,7 +126,6 @@ class PhotoDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         rows, options = self.train_rows, self.options
-        counts = Counter(row.label for row in rows)
         return train_loader(
             self._views(
                 rows, Augmenter(options.augment, self.train_size, self.sharpest), self.backgrounds
@@ -131,10 +134,29 @@ class PhotoDataModule(LightningDataModule):
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
-            draws=max(options.epoch_size or len(rows), options.min_epoch_size),
+            draws=self._epoch_size,
             workers=self._workers,
-            weights=[1 / counts[row.label] for row in rows] if options.balance else None,
+            weights=self._weights,
         )
+
+    @property
+    def _epoch_size(self) -> int:
+        return max(self.options.epoch_size or len(self.train_rows), self.options.min_epoch_size)
+
+    def _weights(self, epoch: int) -> list[float]:
+        is_finishing = self._share_done(epoch) >= 1 - self.options.real_finish
+        used = [not is_finishing or row.origin == "real" for row in self.train_rows]
+        counts = Counter(row.label for row in compress(self.train_rows, used))
+        return [
+            is_used and (1 / counts[row.label] if self.options.balance else 1)
+            for row, is_used in zip(self.train_rows, used, strict=True)
+        ]
+
+    def _share_done(self, epoch: int) -> float:
+        trainer = self.trainer
+        photos_a_step = self.options.batch_size * trainer.world_size * trainer.accumulate_grad_batches
+        lengths = trainer.max_epochs, trainer.max_steps * photos_a_step / self._epoch_size
+        return float(max((epoch / length for length in lengths if length and length > 0), default=0))
 
     def val_dataloader(self) -> DataLoader[Any] | list[Any]:
         rows = self.manifest.select("val")

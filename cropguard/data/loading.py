@@ -25,6 +25,7 @@ class Draw(NamedTuple):
 
 
 Load = Callable[[Draw], Any]
+Weights = Callable[[int], Sequence[float]]  # from the epoch's number, how often to draw each item
 
 
 class _Items(Dataset[Any]):
@@ -36,9 +37,7 @@ class _Items(Dataset[Any]):
 
 
 class _ShuffledShard(Sampler[Draw]):
-    def __init__(
-        self, trainer: Trainer, items: int, draws: int, seed: int, weights: Sequence[float] | None
-    ) -> None:
+    def __init__(self, trainer: Trainer, items: int, draws: int, seed: int, weights: Weights | None) -> None:
         self.trainer, self.items, self.draws, self.seed, self.weights = trainer, items, draws, seed, weights
 
     def __len__(self) -> int:
@@ -48,10 +47,11 @@ class _ShuffledShard(Sampler[Draw]):
         epochs: Any = self.trainer.fit_loop.epoch_progress.current
         rng = np.random.default_rng([self.seed, epochs.processed])
         total = len(self) * self.trainer.world_size
-        if self.weights is None:
-            order = np.resize(rng.permutation(self.items), total)
+        weights = np.array(self.weights(epochs.processed)) if self.weights else np.ones(self.items)
+        if np.ptp(weights[weights > 0]):
+            order = rng.choice(self.items, total, p=weights / weights.sum())
         else:
-            order = rng.choice(self.items, total, p=np.divide(self.weights, sum(self.weights)))
+            order = np.resize(rng.permutation(np.flatnonzero(weights)), total)
         seeds = rng.integers(2**31, size=total)
         for position in range(self.trainer.global_rank, total, self.trainer.world_size):
             yield Draw(int(order[position]), int(seeds[position]))
@@ -66,7 +66,7 @@ def train_loader(
     seed: int,
     draws: int | None = None,
     workers: int | None = None,
-    weights: Sequence[float] | None = None,
+    weights: Weights | None = None,
 ) -> DataLoader[Any]:
     """Full batches only: a last batch of one or two would wreck batch norm's statistics."""
     sampler = _ShuffledShard(trainer, items, draws or items, seed, weights)

@@ -208,7 +208,11 @@ class Classifier(Task):
         )
 
     def _fit_head(self, data: PhotoDataModule) -> None:
-        rows = data.manifest.select("train")
+        rows = [
+            row
+            for row in data.manifest.select("train")
+            if row.origin == "real" or not data.options.real_finish
+        ]
         limit = HEAD_PHOTOS_PER_CLASS * len(data.class_index)
         if self.trainer.max_epochs != 0 and len(rows) > limit:
             rows = fair_sample(rows, limit)

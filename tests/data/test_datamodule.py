@@ -11,13 +11,15 @@ from cropguard.data.manifest import Manifest, Row
 from cropguard.data.transforms import Augmenter
 
 
-def batches(rows, epoch=0, rank=0, world=1, **options):
+def batches(rows, epoch=0, rank=0, world=1, length=(4, -1), **options):
     manifest = Manifest(rows)
     data = PhotoDataModule(PhotoOptions(image_size=32, batch_size=2, **options), manifest, manifest.classes)
     strategy = SimpleNamespace(root_device=torch.device("cpu"))
     data.trainer = SimpleNamespace(
         fit_loop=Trainer(logger=False).fit_loop, global_rank=rank, world_size=world, strategy=strategy
     )
+    data.trainer.accumulate_grad_batches = 1
+    data.trainer.max_epochs, data.trainer.max_steps = length
     data.trainer.fit_loop.epoch_progress.current.processed = epoch
     images, labels, _ = zip(*data.train_dataloader(), strict=True)
     return torch.cat(images), torch.cat(labels)
@@ -46,6 +48,16 @@ def test_balance_draws_a_rare_class_as_often_as_a_common_one(one_photo):
     labels = batches(rows, balance=True, epoch_size=400, augment=[])[1]
     assert len(labels) == 400
     assert labels.float().mean() == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("length", [(4, -1), (-1, 16), (None, 16), (100, 16)], ids=str)
+@pytest.mark.parametrize("balance", [False, True])
+def test_the_last_half_of_training_has_as_many_steps_but_no_synthetic_image(one_photo, length, balance):
+    rows = [
+        Row(one_photo, origin, "leaf", "train", origin, one_photo) for origin in ("real", "synthetic") * 4
+    ]
+    drawn = [batches(rows, epoch, length=length, balance=balance)[1] for epoch in range(4)]
+    assert [(len(labels), int(labels.sum())) for labels in drawn] == [(8, 4), (8, 4), (8, 0), (8, 0)]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from cropguard.nn.dcgan import NOISE, Drawer
 from cropguard.nn.diff_augment import diff_augment
 from cropguard.nn.guided_translator import GuidedTranslator
 from cropguard.nn.image_pool import ImagePool
@@ -77,3 +78,10 @@ def test_augmentation_passes_gradients_and_keeps_grey_grey():
     result.sum().backward()
     assert torch.equal(result[:, 0], result[:, 2]) and not torch.equal(result[0], result[1])
     assert (images.grad > 0).float().mean() > 0.6
+
+
+def test_a_new_drawer_follows_its_noise_more_than_its_class():
+    torch.manual_seed(0)
+    noise = torch.randn(4, NOISE).repeat_interleave(4, dim=0)
+    images = Drawer(classes=4, size=32, width=4)(noise, torch.arange(4).repeat(4)).unflatten(0, (4, 4))
+    assert images.std(0).mean() > 2 * images.std(1).mean()

@@ -5,7 +5,7 @@
 #   done
 recipe: ddcnn.yaml
 model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}
-data: {root: runs/segmented/lesions, augment: []}
+data: {root: runs/segmented/lesions, augment: [], real_finish: 0}
 trainer: {max_epochs: -1, max_steps: 300}  # equal steps: added images must not also buy more training
 rows:
   - {name: No augmentation, published: 75.63}

@@ -4,7 +4,7 @@
 #   cropguard augment --gan cdcgan --data.root runs/segmented/lesions --output runs/lesions-cdcgan
 recipe: ddcnn.yaml
 model: {backbone: vgg16.tv_in1k, pretrained: true, learning_rate: 0.0001}
-data: {root: runs/segmented, augment: []}
+data: {root: runs/segmented, augment: [], real_finish: 0}
 trainer: {max_epochs: 5}
 rows:
   - {name: "SVM, photos", published: 53.11, classical: svm}
