@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cropguard.augment.domains import choose_routes
+from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import augment
 from cropguard.data.manifest import MANIFEST, Manifest
@@ -16,7 +17,7 @@ from cropguard.data.source import Source
 from cropguard.deploy.checking import Check
 from cropguard.deploy.export import Export, export
 from cropguard.deploy.formats import FORMATS, FormatName
-from cropguard.errors import UsageError
+from cropguard.errors import UsageError, options_spelt
 from cropguard.evaluate.metrics import chance_of_gain
 from cropguard.evaluate.scores import Scored, score
 from cropguard.files import write_json
@@ -71,9 +72,9 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     if recipe.settings["task"] != DEFAULT_TASK:
         raise UsageError("`run` trains a classifier. Use `fit` for this recipe.")
     identity = run_identity(recipe) | asdict(chain)
-    identity["segmenter"] = hashlib.sha256(
-        resolve(chain.segment.method, chain.segment.model)[1].read_bytes()
-    ).hexdigest()
+    with options_spelt("segment.", SegmentSettings):
+        segmenter = resolve(chain.segment.method, chain.segment.model)[1]
+    identity["segmenter"] = hashlib.sha256(segmenter.read_bytes()).hexdigest()
     hardware = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
     with open_run("run", output, identity, resume=True) as whole:
         if not whole.finished:
@@ -92,7 +93,9 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
     folder, cutting = whole.folder, chain.segment
     manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: source.manifest().save(path)))
 
-    can_augment = _can_augment(manifest, chain.augment)
+    with options_spelt("augment.", AugmentSettings):
+        if can_augment := _can_augment(manifest, chain.augment):
+            Judge(chain.augment.pretrained)  # missing weights must not wait for the segmenting
 
     log.info("Stage 1 of 5: segment")
     images = segment(
@@ -103,14 +106,15 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
 
     log.info("Stage 2 of 5: augment")
     gan_options = hardware | {"precision": recipe.trainer["precision"]}
-    made = can_augment and augment(
-        Source(images),
-        chain.augment,
-        trainer=gan_options,
-        output=folder / "augment",
-        resume=True,
-        seed=recipe.seed,
-    )
+    with options_spelt("augment.", AugmentSettings):
+        made = can_augment and augment(
+            Source(images),
+            chain.augment,
+            trainer=gan_options,
+            output=folder / "augment",
+            resume=True,
+            seed=recipe.seed,
+        )
 
     log.info("Stage 3 of 5: fit")
     classifier = fit(recipe.on(images), folder / "fit", resume=True)

@@ -3,21 +3,13 @@
 from pathlib import Path
 
 from cropguard_cli import console
-from cropguard_cli.options import call_with_options
+from cropguard_cli.options import command_parser
 
 EXAMPLE = "cropguard data audit data\ncropguard data audit labels.csv --json --quick"
 NAMES_SHOWN = 10
 
 
-def data_audit(folder: Path, *, json: bool = False, quick: bool = False, output: Path | None = None) -> None:
-    """Look for unreadable files, duplicates, leaks, wrong labels and bias. The photos are never changed.
-
-    Args:
-        folder: Class folders, train/val/test folders, a labels CSV, or an earlier stage's output.
-        json: Print one JSON object instead of the summary.
-        quick: Leave out the search for wrong labels, which is slow and needs pretrained weights.
-        output: Folder for the page with thumbnails. By default a new one under ./runs.
-    """
+def data_audit(folder: Path, json: bool, quick: bool, output: Path | None) -> None:
     from cropguard.data.source import Source
     from cropguard.evaluate.audit import audit
     from cropguard.evaluate.audit_report import findings, refuse_output_in_data, write_report
@@ -48,4 +40,14 @@ def data_audit(folder: Path, *, json: bool = False, quick: bool = False, output:
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(data_audit, arguments, name="data audit", example=EXAMPLE)
+    description = "Look for unreadable files, duplicates, leaks, wrong labels and bias. No photo is changed."
+    parser = command_parser("data audit", description, EXAMPLE)
+    parser.usage = "%(prog)s [DIR] [OPTIONS]"
+    layouts = "Class folders, train/val/test folders, a labels CSV, or an earlier stage's output."
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=layouts)
+    parser.add_argument("--data.root", type=Path, default=Path("data"), help="Stands for DIR.")
+    parser.add_switch("--json", "Print one JSON object.")
+    parser.add_switch("--quick", "Leave out the search for wrong labels, which needs pretrained weights.")
+    parser.add_argument("--output", type=Path, help="Folder. By default a new one in ./runs.")
+    options = parser.parse_args(arguments)
+    data_audit(options.folder or options.data.root, options.json, options.quick, options.output)

@@ -9,7 +9,7 @@ from cropguard_cli.options import call_with_options
 
 
 def fetch(name: str, folder: Path, url: str | None = None, sha256: str | None = None) -> None:
-    """Fetch PlantVillage or PlantDoc from its authors. If it stops, the same command carries on.
+    """Fetch PlantVillage or PlantDoc from its authors. PlantVillage's archive runs to gigabytes.
 
     Args:
         name: plantvillage or plantdoc.

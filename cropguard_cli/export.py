@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 
 from cropguard.deploy.export import Export, export
 from cropguard.deploy.serving import local_server
@@ -17,11 +18,17 @@ cropguard export --format web --model ready --serve"""
 def main(arguments: list[str]) -> None:
     parser = function_parser(export, name="export", example=EXAMPLE)
     parser.add_switch("--serve", "Then serve the web app to this computer.")
+    parser.add_switch("--json", "Print one JSON object.")
     options = parser.instantiate(parser.parse_args(arguments))
     if (serve := options.pop("serve")) and options.format != "web":
         raise UsageError("--serve is for --format web.")
-    show([result := export(**options)])
-    if options.format == "android":
+    as_json = options.pop("json")
+    result = export(**options)
+    if as_json:
+        console.say_json(asdict(result))
+    else:
+        show([result])
+    if options.format == "android" and not as_json:
         console.say(
             f"Open {result.path / 'android'} in Android Studio, or run ./gradlew assembleDebug there."
         )

@@ -64,7 +64,7 @@ def _parser() -> CommandParser:
     add("paths", nargs="+", metavar="PATH", help="Photos, folders of them, videos, or a camera's number.")
     add("--model", help="A run's folder, a checkpoint, an export or ready. By default the newest, or ready.")
     add("--crop", help="Answer only with this crop's classes.")
-    add("--severity", type=bool | None, help="False is several times faster. By default true without video.")
+    parser.add_switch("--severity", "False is several times faster. By default true without video.", None)
     add("--language", type=Language, default="en", help="Of the advice.")
     add("--advice", type=Path, help="A YAML file to use instead of the packaged advice.")
     parser.add_switch("--json", "Print one JSON object a line.")
@@ -73,7 +73,7 @@ def _parser() -> CommandParser:
     add("--every", type=float, default=0.0, help="Seconds between the frames of a video. 0 is every frame.")
     add("--tiles", default="1x1", help="Cut each frame into this many tiles, across x down.")
     add("--annotated", type=Path, help="Write the sampled frames, with their answers, to this MP4 file.")
-    parser.add_switch("--overwrite", "Replace the outputs if they exist.")
+    parser.add_switch("--overwrite", "Replace --output and --annotated if they exist.")
     return parser
 
 

@@ -7,9 +7,12 @@ from typing import Any
 
 from jsonargparse import Namespace
 
+from cropguard.errors import UsageError
 from cropguard.recipes import DEFAULT, read_recipe
 from cropguard.tasks.recipe import DEFAULT_TASK, add_recipe_arguments
 from cropguard_cli.options import command_parser
+
+_CHAIN_KEYS = {"segment", "augment", "formats"}
 
 
 class RecipeCommand:
@@ -21,6 +24,10 @@ class RecipeCommand:
         first_look.add_argument("--print_config", action="store_true")
         self._early, self._arguments = first_look.parse_known_args(arguments)
         self._recipes: list[dict[str, Any]] = [read_recipe(name) for name in self._early.config or [DEFAULT]]
+        for recipe in self._recipes:
+            meant = "compare" if "rows" in recipe else "run" if recipe.keys() & _CHAIN_KEYS else name
+            if meant != name:
+                raise UsageError(f"That --config is for `cropguard {meant}`, not `{name}`.")
 
         self.parser = command_parser(name, description, example)
         self.parser.add_argument(

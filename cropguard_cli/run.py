@@ -5,6 +5,7 @@ from cropguard.augment.stage import SHEET
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.deploy.formats import FormatName
 from cropguard.deploy.predictor import Predictor
+from cropguard.errors import options_spelt
 from cropguard.pipeline import Chain, Outcome, SegmentSettings, run
 from cropguard.runs import is_main_process
 from cropguard.tasks.recipe import Recipe
@@ -22,7 +23,8 @@ def main(arguments: list[str]) -> None:
     parser.add_class_arguments(AugmentSettings, "augment")
     parser.add_argument("--formats", type=list[FormatName], default=list(Chain.formats), help="To export.")
     options = command.parse()
-    built = parser.instantiate(options)
+    with options_spelt("augment.", AugmentSettings):
+        built = parser.instantiate(options)
     chain = Chain(built.segment, built.augment, built.formats)
     outcome = run(Recipe.from_parsed(parser, options), chain, options.output)
     if is_main_process():

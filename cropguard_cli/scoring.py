@@ -10,6 +10,7 @@ from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.evaluate.report import REPORT
 from cropguard.evaluate.scores import Scored, score
+from cropguard.models import find_model
 from cropguard.recipes import read_recipe
 from cropguard.runs import read_record
 from cropguard.tasks.recipe import add_trainer_arguments
@@ -46,6 +47,8 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         sys.stdout.write(parser.dump(options, skip_unset=False))
         return
 
+    if options.config and not options.ckpt_path:
+        _refuse_another_recipes_model(options.config)
     data = options.data
     if not data.root and any(word.startswith(("--data.preset", "--data.class_map")) for word in arguments):
         raise UsageError("--data.preset and --data.class_map describe other photos. Add --data.root.")
@@ -62,6 +65,16 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         console.say_json(scored.scores)
     else:
         show(scored, split)
+
+
+def _refuse_another_recipes_model(config: str) -> None:
+    newest = find_model()
+    wanted, found = read_recipe(config).get("model", {}), read_record(newest.parent)["settings"]["model"]
+    if wanted.get("backbone", found["backbone"]) != found["backbone"]:
+        raise UsageError(
+            f"The newest classifier is a {found['backbone']}, and {config} trains a {wanted['backbone']}. "
+            "Give --model the run to score."
+        )
 
 
 def show(scored: Scored, split: Split) -> None:

@@ -35,6 +35,7 @@ def segment(
     model: Path | None = None,
     output: Path | None = None,
     resume: bool = False,
+    json: bool = False,
 ) -> int:
     """Find each leaf and its lesions, and measure severity.
 
@@ -44,18 +45,22 @@ def segment(
         model: A segmenter fitted to your masks, instead of the packaged one.
         output: The folder to write. By default a new one under ./runs.
         resume: Carry on an interrupted run.
+        json: Print one JSON object.
     """
     from cropguard.segment import stage
 
     result = stage.segment(data, method=method, model=model, output=output, resume=resume)
-    console.table(
-        ("Folder", "Photos", "With a leaf", "Diseased", "Incidence %", "Mean severity %"),
-        (
-            [name, *("-" if cell is None else cell for cell in row.values())]
-            for name, row in result.by_folder().items()
-        ),
-    )
-    console.say(f"Masks, cut-outs, overlays and severity.csv are in {result.folder}")
+    if json:
+        console.say_json({"folder": result.folder, "folders": result.by_folder(), "errors": result.errors})
+    else:
+        console.table(
+            ("Folder", "Photos", "With a leaf", "Diseased", "Incidence %", "Mean severity %"),
+            (
+                [name, *("-" if cell is None else cell for cell in row.values())]
+                for name, row in result.by_folder().items()
+            ),
+        )
+        console.say(f"Masks, cut-outs, overlays and severity.csv are in {result.folder}")
     for message in result.errors.values():
         console.error(message)
     return int(bool(result.errors))

@@ -14,7 +14,7 @@ from cropguard.tasks.generation import single_generator
 
 def load_gan(model: Path) -> Painter | Maker:
     """From an augment run's folder, or its checkpoint."""
-    path = model / LAST if model.is_dir() else model
+    path = Path(model, LAST) if Path(model).is_dir() else Path(model)
     checkpoint = read_checkpoint(path, Gan.kind)
     try:
         design = GanSpec(**checkpoint[KEY]["spec"])

@@ -23,7 +23,7 @@ from cropguard.data.entry import counted, some
 from cropguard.data.manifest import MANIFEST, Manifest, Row, by_class
 from cropguard.data.source import Source
 from cropguard.data.unpaired import Route
-from cropguard.errors import CropGuardError, UsageError
+from cropguard.errors import UsageError, options_spelt
 from cropguard.files import write_csv, write_json
 from cropguard.nn.backbones import is_built_in
 from cropguard.runs import Run, is_main_process, open_run
@@ -139,12 +139,10 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     wanted = wanted_counts(routes, sizes, settings.count, settings.balance)
 
     torch.manual_seed(seed)
-    try:
+    with options_spelt("", settings):
         judge = Judge(settings.pretrained)
         task_class = Generation if settings.gan in ONE_GENERATOR else Translation
         task = None if gan else task_class(design_for(settings, photos, routes))
-    except CropGuardError as error:
-        raise type(error)(str(error).replace("--model.pretrained", "--pretrained")) from error
     if task:
         make_trainer(plain)  # a wrong option must fail before anything is written
     run.write_once(INPUT, manifest.save)

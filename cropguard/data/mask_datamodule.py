@@ -12,10 +12,11 @@ from lightning import LightningDataModule
 from torch.utils.data import DataLoader
 
 from cropguard.data.loading import Draw, ordered_loader, train_loader
-from cropguard.data.pairs import Pair, split_pairs
+from cropguard.data.pairs import Pair, find_pairs, split_pairs
 from cropguard.data.photo import Pixels, resize
 from cropguard.data.scenes import Scene, SceneMaker, load_scene
 from cropguard.errors import UsageError
+from cropguard.files import fingerprint
 from cropguard.runs import Run
 from cropguard.weights import SEGMENTER_SIDE
 
@@ -47,6 +48,11 @@ class MaskOptions:
     crops_per_epoch: int | None = None
     batch_size: int = 16
     workers: int | None = None
+
+    def fingerprint(self) -> str:
+        """Of the photos and the masks."""
+        pairs = find_pairs(self.root)
+        return fingerprint((file for it in pairs for file in (it.photo, it.mask, it.leaf) if file), pairs)
 
 
 class MaskDataModule(LightningDataModule):

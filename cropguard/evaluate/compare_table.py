@@ -123,7 +123,7 @@ def _variant(row: RowConfig, table: TableConfig, overrides: Mapping[str, Any], f
     except UsageError as error:
         raise UsageError(f"Row {row.name}: {error}") from error
     devices = recipe.trainer["devices"]
-    if (len(devices) if isinstance(devices, list) else devices) != 1 or recipe.trainer["num_nodes"] != 1:
+    if str(len(devices) if isinstance(devices, list) else devices) != "1" or recipe.trainer["num_nodes"] != 1:
         raise UsageError("A comparison trains on one device. Choose it with --trainer.devices '[N]'.")
     if recipe.data.fold:
         raise UsageError("A comparison runs every fold. Leave out --data.fold.")

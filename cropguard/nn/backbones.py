@@ -73,9 +73,12 @@ def require_trust(name: str) -> None:
 
 def timm_model(name: str, pretrained: bool, **kwargs: Any) -> nn.Module:
     """Weights that were downloaded before are used without a call to the hub."""
-    if pretrained:
-        kwargs["pretrained_cfg_overlay"] = {"file": _timm_weights(name)}
-    model: nn.Module = timm.create_model(name, pretrained, checkpoint_path=None, **kwargs)
+    if pretrained and (file := _timm_weights(name)):
+        kwargs["pretrained_cfg_overlay"] = {"file": file}
+    try:
+        model: nn.Module = timm.create_model(name, pretrained, checkpoint_path=None, **kwargs)
+    except OSError as error:
+        raise _no_weights(name, error) from error
     return model
 
 
@@ -85,10 +88,13 @@ def _is_timm_name(name: str) -> bool:
     return timm.is_model(name) and name in timm.list_pretrained(f"{name.split('.')[0]}.*")
 
 
-def _timm_weights(name: str) -> str:
+def _timm_weights(name: str) -> str | None:
+    """None where they are not on the hub, and timm fetches them from their authors."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     defaults = timm.models.get_pretrained_cfg(name)
+    if defaults and defaults.url and not defaults.hf_hub_id:
+        return None
     if not defaults or not defaults.hf_hub_id:
         raise UsageError(f"timm has no pretrained weights for {name}. Add --model.pretrained false.")
     location = (defaults.hf_hub_id, defaults.hf_hub_filename or "model.safetensors")

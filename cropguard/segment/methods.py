@@ -21,7 +21,7 @@ def resolve(method: Method | None, model: Path | None) -> tuple[Method, Path]:
     if model is None:
         method = method or DEFAULT_METHOD
         return method, SEGMENTER if method == "net" else LESION_SVM
-    file = model / SEGMENTER.name if model.is_dir() else model
+    file = Path(model, SEGMENTER.name) if Path(model).is_dir() else Path(model)
     if not file.is_file() or file.suffix not in {SEGMENTER.suffix, LESION_SVM.suffix}:
         raise UsageError(
             f"{model} is no segmenter. Give --model the folder of a finished `cropguard fit --config "

@@ -19,6 +19,8 @@ from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
 
 log = logging.getLogger(__name__)
 
+_KEPT_DATA = ("augment", "balance", "batch_size", "train_scale", "epoch_size", "min_epoch_size")
+
 
 def fit(
     recipe: Recipe, output: Path | None = None, resume: bool = False, ckpt_path: Path | None = None
@@ -53,12 +55,12 @@ def fit(
 
 
 def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
-    """The checkpoint brings its own optimiser and photos, so other ones would be ignored."""
+    """The checkpoint brings its own optimiser and photos, and a forgotten --config must change nothing."""
     done, wanted = read_checkpoint(ckpt_path, kind).get("epoch", 0) + 1, recipe.trainer["max_epochs"]
     if wanted is not None and 0 <= wanted <= done:
         raise UsageError(f"{ckpt_path} has had {done} epochs. Give --trainer.max_epochs more than that.")
     earlier = read_record(ckpt_path.parent).get("settings", recipe.settings)
-    kept = [("model", name) for name in ("optimizer", "learning_rate", "weight_decay", "frozen", "teacher")]
+    kept = [("model", name) for name in recipe.settings["model"]] + [("data", name) for name in _KEPT_DATA]
     for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
         if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
             raise UsageError(
@@ -70,8 +72,7 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
 def run_identity(recipe: Recipe) -> dict[str, object]:
     """The settings and photos that a resumed run must repeat. It may move to other hardware."""
     trainer = {key: value for key, value in recipe.settings["trainer"].items() if key not in HARDWARE_OPTIONS}
-    photos = recipe.data.fingerprint() if isinstance(recipe.data, Source) else ""
-    return {**recipe.settings, "trainer": trainer, "photos": photos}
+    return {**recipe.settings, "trainer": trainer, "photos": recipe.data.fingerprint()}
 
 
 def _as_yaml(recipe: Recipe) -> str:

@@ -50,7 +50,9 @@ def make_trainer(options: Mapping[str, Any], callbacks: Sequence[Callback] = ())
     _silence_advice()
     keep_freed_memory()
     chosen = DEFAULTS | {name: value for name, value in options.items() if value is not None}
-    chosen.setdefault("precision", best_precision(str(chosen.get("accelerator", "auto"))))
+    if chosen.setdefault("accelerator", "auto") == "auto" and not torch.cuda.is_available():
+        chosen["accelerator"] = "cpu"  # Lightning would take a Mac's GPU, which is untested
+    chosen.setdefault("precision", best_precision(str(chosen["accelerator"])))
     chosen["callbacks"] = [*_as_list(chosen.get("callbacks")), *callbacks]
     chosen["plugins"] = [*_as_list(chosen.get("plugins")), _AtomicCheckpoints()]
     if chosen.get("accumulate_grad_batches", 1) < 1:

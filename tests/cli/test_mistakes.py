@@ -1,9 +1,11 @@
 """Each mistake gets one message, and leaves nothing behind."""
 
+import json
 import shutil
 import signal
 import subprocess
 import sys
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -126,9 +128,59 @@ def test_an_option_that_would_be_ignored(cli, trained):
     assert "--format torchscript" in refused(cli, "export", "--model", trained, "--output=model.pt")
 
 
-def test_a_switch_stands_alone_or_takes_a_value(cli):
-    for words, value in ((["--augment.plain"], True), (["--augment.plain", "false"], False)):
-        assert yaml.safe_load(cli("run", *words, "--print_config").out)["augment"]["plain"] is value
+@pytest.mark.parametrize(
+    ("words", "key", "value"),
+    [
+        ("--augment.plain", "augment.plain", True),
+        ("--augment.plain false", "augment.plain", False),
+        ("--model.pretrained no", "model.pretrained", False),
+        ("--trainer.fast_dev_run", "trainer.fast_dev_run", True),
+        ("--trainer.fast_dev_run 2", "trainer.fast_dev_run", 2),
+        ("--trainer.devices auto", "trainer.devices", "auto"),
+        ("--trainer.max_steps -1", "trainer.max_steps", -1),
+        ("--data.augment flip", "data.augment", ["flip"]),
+        ("--data.augment=crop,flip", "data.augment", ["crop", "flip"]),
+        ("--data.augment []", "data.augment", []),
+        ("--data.also lab", "data.also", ["lab"]),
+        ("--augment.targets rust", "augment.targets", ["rust"]),
+        ("--format pt2", "formats", ["pt2"]),
+        ("--batch_size 4", "data.batch_size", 4),
+    ],
+)
+def test_options_as_people_type_them(cli, words, key, value):
+    settings = yaml.safe_load(cli("run", *words.split(), "--print_config").out)
+    assert reduce(dict.get, key.split("."), settings) == value
+
+
+def test_one_commands_spelling_serves_in_another(cli, sample, trained):
+    photo = next(sample.glob("rust/*.jpg"))
+    answer = json.loads(cli("predict", "--severity", photo, "--ckpt_path", trained, "--json").out)
+    assert answer["severity"] > 0
+    assert "--batch_size is 0" in refused(cli, "augment", "--data.batch_size", "0")
+    assert "data" in refused(cli, "data", "audit")
+    assert "elsewhere" in refused(cli, "data", "audit", "--data.root", "elsewhere")
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--augment.count=0"], "--augment.count is 0"),
+        (["--augment.sources=rust", "--augment.targets=rust"], "--augment.sources or --augment.targets"),
+        (["--segment.model=absent.onnx"], "Give --segment.model"),
+    ],
+)
+def test_the_chain_names_options_as_it_spells_them(cli, sample, options, named):
+    assert named in refused(cli, "run", *tiny.options(sample), *options)
+
+
+@pytest.mark.parametrize(("config", "command"), [("cucumber.yaml", "run"), ("maize-models.yaml", "compare")])
+def test_a_config_for_another_command(cli, config, command):
+    assert f"cropguard {command}" in refused(cli, "fit", "--config", config)
+
+
+def test_a_recipe_does_not_score_another_recipes_model(cli, trained):
+    shutil.copytree(trained, "runs/newest")
+    assert "trains a cpdm" in refused(cli, "test", "--config", "cpdm.yaml")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

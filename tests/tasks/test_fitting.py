@@ -124,11 +124,17 @@ def test_training_on_from_a_checkpoint_keeps_its_split_and_writes_a_new_run(reci
     assert tiny.table(second / "manifest.csv") == tiny.table(first / "manifest.csv")
     losses = [float(row["val_loss"]) for row in tiny.table(second / "metrics.csv")][1:]
     assert read_checkpoint(second / "best.ckpt", "classifier")["epoch"] == 1 + losses.index(min(losses))
-    for change in ({"model.learning_rate": 1e-7}, {"data.root": "other"}, {"trainer.max_epochs": 1}):
-        with pytest.raises(UsageError, match=next(iter(change))):
-            fit(recipe.changed(change), ckpt_path=first / "last.ckpt")
-    with pytest.raises(UsageError, match="another network"):
-        fit(recipe.changed({"model.backbone": "test_resnet"}), ckpt_path=first / "last.ckpt")
+    changes = {
+        "model.learning_rate": 1e-7,
+        "model.error_rate": 0.02,
+        "data.augment": [],
+        "data.root": "other",
+    }
+    for name, value in (changes | {"model.backbone": "test_resnet", "trainer.max_epochs": 1}).items():
+        with pytest.raises(UsageError, match=name):
+            fit(recipe.changed({name: value}), ckpt_path=first / "last.ckpt")
+    with pytest.raises(UsageError, match="another network, image size"):
+        fit(recipe.changed({"data.image_size": 48}), ckpt_path=first / "last.ckpt")
 
 
 def test_the_head_is_fitted_first_and_frozen_layers_stay_still(recipe, monkeypatch):
