@@ -1,9 +1,12 @@
 """The entry point. A command's module is imported only when it runs, so that `--help` is instant."""
 
+import gc
 import os
 import signal
 import sys
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from cropguard import __version__
 from cropguard.errors import CropGuardError, UsageError
@@ -36,6 +39,17 @@ def overview() -> str:
     )
 
 
+@cache
+def _load(command: str) -> ModuleType:
+    """What an import makes is there to stay, and searching it for garbage costs a third of the start-up."""
+    gc.disable()
+    try:
+        return import_module(f"cropguard_cli.{command.replace(' ', '_')}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments == ["--version"]:
@@ -54,7 +68,7 @@ def main(arguments: list[str] | None = None) -> int:
 
     console.install()
     try:
-        module = import_module(f"cropguard_cli.{command.replace(' ', '_')}")
+        module = _load(command)
         return module.main(arguments[words:]) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too

@@ -1,6 +1,7 @@
 """cropguard predict"""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -44,17 +45,19 @@ def main(arguments: list[str]) -> int:
         from cropguard.deploy.heat_maps import HeatMaps
 
         diagnoses = map(HeatMaps(predictor.path, options.heat_maps).add, diagnoses)
-    failed: list[Diagnosis] = []
-    shown = _show(diagnoses, options, failed)
+    statuses: Counter[str] = Counter()
+    shown = _show(diagnoses, options, statuses)
     if options.output:
         columns = COLUMNS + VIDEO_COLUMNS * bool(videos) + ("heat_map",) * bool(options.heat_maps)
         rows = (it.as_dict() | dict(zip(VIDEO_COLUMNS[1:], it.tile or (), strict=False)) for it in shown)
         write_csv(options.output, columns, rows)
-        console.messages.print(f"Wrote {options.output}.")
+        console.messages.print(
+            f"Wrote {options.output}: {', '.join(f'{n} {it}' for it, n in statuses.items())}."
+        )
     else:
         for _ in shown:
             pass
-    return 1 if failed else 0
+    return 1 if statuses["error"] else 0
 
 
 def _parser() -> CommandParser:
@@ -106,11 +109,11 @@ def _diagnose(predictor: Predictor, options: Namespace) -> Iterator[Diagnosis]:
                 yield Diagnosis(path, "error", error=str(error))
 
 
-def _show(diagnoses: Iterable[Diagnosis], options: Namespace, failed: list[Diagnosis]) -> Iterator[Diagnosis]:
+def _show(diagnoses: Iterable[Diagnosis], options: Namespace, statuses: Counter[str]) -> Iterator[Diagnosis]:
     is_one_photo = len(options.paths) == 1 and Path(options.paths[0]).is_file()
     for diagnosis in diagnoses:
+        statuses[diagnosis.status] += 1
         if diagnosis.error:
-            failed.append(diagnosis)
             console.error(diagnosis.error)
         if options.json:
             console.say_json(diagnosis.as_dict())

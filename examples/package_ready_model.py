@@ -14,7 +14,7 @@ from onnx import numpy_helper
 from torch import nn
 
 from cropguard.checkpoints import load_classifier
-from cropguard.deploy.formats.onnx import as_onnx
+from cropguard.deploy.formats.onnx import captured, described
 from cropguard.deploy.metadata import metadata_of
 from cropguard.models import find_model
 from cropguard.onnx_weights import named_weights, narrow_weights
@@ -22,7 +22,7 @@ from cropguard.weights import READY
 
 graph, spec = load_classifier(find_model(Path(sys.argv[1])))
 metadata = json.dumps(metadata_of(graph, spec) | {"spec": spec})
-model = as_onnx(nn.Sequential(nn.Identity(), graph).eval(), metadata, fold=False)
+model = described(captured(nn.Sequential(nn.Identity(), graph).eval(), fold=False), metadata)
 stored = named_weights(model, "1.")
 model.graph.initializer.extend(
     numpy_helper.from_array(value.numpy(), f"1.{name}")

@@ -97,7 +97,7 @@ def _draw_curves(axes: Axes, epochs: list[dict[str, str]], name: str) -> None:
             axes.plot(*zip(*points, strict=True), "o-", markersize=3, color=colour, label=label)
             axes.legend(frameon=False)
     axes.set(title=name.capitalize(), xlabel="Epoch")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if name == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 

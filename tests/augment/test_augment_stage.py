@@ -215,3 +215,7 @@ def test_the_gans_with_one_generator(data, gan, side):
     assert pictures(run(data, "again", model=folder, count=2).folder) == pictures(folder)
     seen = PhotoDataModule(PhotoOptions(image_size=64), Manifest.load(folder / "manifest.csv"), [])
     assert seen.model_arguments()["image_size"] == min(side, 64)
+
+
+def test_gradients_can_be_clipped(data):
+    assert run(data, "clipped", trainer={"max_epochs": 1, "gradient_clip_val": 1.0}).kept == 6

@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import io
 import threading
@@ -103,6 +104,15 @@ def test_a_broken_download_carries_on(cli, server, change, start):
     assert cli("data", "download", "plantdoc", "data").status == 0
     assert server.starts == [0, 1000, 2000, start]
     assert photos_in("data") == UNPACKED
+
+
+def test_a_full_disk_is_named_and_not_tried_again(cli, server, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("cropguard.data.fetch.track", no_room)
+    assert "disk is full" in cli("data", "download", "plantdoc", "data").err
+    assert server.starts == [0]
 
 
 @pytest.mark.parametrize(

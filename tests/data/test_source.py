@@ -228,3 +228,11 @@ def test_a_site_is_held_out_or_kept_whole(data):
     assert sorted("".join(site[row.path] for row in rows) for rows in folds) == [name * 12 for name in "ABCD"]
     with pytest.raises(UsageError, match="A, B, C, D"):
         Source(hold_out="site=E").manifest()
+
+
+def test_a_locked_folder_is_named_and_stops_nothing(sample, monkeypatch, caplog):
+    shutil.copytree(sample, "data")
+    Path("data/rust/locked").mkdir()
+    monkeypatch.setattr("os.access", lambda path, _: Path(path).name != "locked")  # root could read it
+    assert len(Source().manifest()) == 48
+    assert "rust/locked" in caplog.text

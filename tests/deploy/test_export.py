@@ -16,9 +16,11 @@ import cropguard
 from cropguard.checkpoints import load_classifier
 from cropguard.data.manifest import Manifest
 from cropguard.deploy.checking import Check
+from cropguard.deploy.cutter import cutter_for
 from cropguard.deploy.export import export
-from cropguard.deploy.formats import torchscript
+from cropguard.deploy.formats import module_of, torchscript
 from cropguard.errors import CropGuardError
+from cropguard.weights import READY, SEGMENTER
 
 TORCH_ALONE = """
 import json, sys, torch
@@ -66,6 +68,19 @@ def test_onnx_takes_any_number_and_size_of_photos(onnx_file, trained, sample, si
     outputs = session.run(None, {session.get_inputs()[0].name: photos.numpy()})
     for found, expected in zip(outputs, graph(photos), strict=True):
         np.testing.assert_allclose(found, expected.detach(), atol=1e-4)
+
+
+@pytest.mark.parametrize("cuts", [False, True])
+def test_a_mobilenet_takes_the_quick_way_to_onnx_with_the_same_answers(sample, cuts, capfd):
+    stored = {"method": "net", "part": "leaf", "name": "model.onnx", "content": SEGMENTER.read_bytes()}
+    graph = torch.nn.Sequential(cutter_for({"segmentation": cuts and stored}), load_classifier(READY)[0])
+    module_of("onnx").write(graph.eval(), "{}", path := Path("model.onnx"))
+    photos = batch(sample, (310, 170))
+    found = onnxruntime.InferenceSession(path).run(None, {"photos": photos.numpy()})
+    for ours, expected in zip(found, graph(photos), strict=True):
+        np.testing.assert_allclose(ours, expected.detach(), atol=1e-3)
+    assert b"site-packages" not in path.read_bytes()
+    assert capfd.readouterr().out == ""
 
 
 def test_onnx_holds_no_paths_of_this_computer(onnx_file):
