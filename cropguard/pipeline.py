@@ -94,7 +94,7 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
     manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: source.manifest().save(path)))
 
     with options_spelt("augment.", AugmentSettings):
-        if can_augment := _can_augment(manifest, chain.augment):
+        if can_augment := _can_augment(manifest, chain):
             Judge(chain.augment.pretrained)  # missing weights must not wait for the segmenting
 
     log.info("Stage 1 of 5: segment")
@@ -146,13 +146,14 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
     whole.write_once(SUMMARY, export_and_sum_up)
 
 
-def _can_augment(manifest: Manifest, settings: AugmentSettings) -> bool:
+def _can_augment(manifest: Manifest, chain: Chain) -> bool:
     """Classes that the user named must work. Without them, data with no route just skips the GAN."""
+    settings, classes = chain.augment, sorted({row.label for row in manifest.select("train")})
     if settings.gan in ONE_GENERATOR or settings.model:
         return True
     try:
         choose_routes(
-            sorted({row.label for row in manifest.select("train")}), settings.sources, settings.targets
+            classes, settings.sources, settings.targets, of_lesions=chain.segment.train_on == "lesion"
         )
     except UsageError:
         if settings.sources or settings.targets:

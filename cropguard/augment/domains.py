@@ -11,14 +11,22 @@ MOST_BY_DEFAULT = 200
 
 
 def choose_routes(
-    classes: Sequence[str], sources: Sequence[str] | None = None, targets: Sequence[str] | None = None
+    classes: Sequence[str],
+    sources: Sequence[str] | None = None,
+    targets: Sequence[str] | None = None,
+    *,
+    of_lesions: bool = False,
 ) -> list[Route]:
     """Within each crop, healthy to diseased; without a healthy class, every other class to the target."""
     sources, targets = known_classes(sources, classes), known_classes(targets, classes)
+    # A healthy leaf's lesion cut-out is blank, and so is its translation.
+    unnamed_sources = [name for name in classes if not (of_lesions and is_healthy(name))]
     crops = crops_of(classes)
     routes = []
     for target in targets or [name for name in classes if not is_healthy(name)]:
-        others = [name for name in sources or classes if crops[name] == crops[target] and name != target]
+        others = [
+            name for name in sources or unnamed_sources if crops[name] == crops[target] and name != target
+        ]
         chosen = others if sources else [name for name in others if is_healthy(name)] or others
         if targets and not chosen:
             raise UsageError(f"{target} has no source class of the same crop. Change --sources or --targets.")

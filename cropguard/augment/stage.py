@@ -76,10 +76,8 @@ def augment(
     """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
     options = {name: value for name, value in (trainer or {}).items() if value is not None}
     settings = replace(settings or AugmentSettings(), **changes)
-    if settings.gan not in ONE_GENERATOR and _holds_lesions(
-        data
-    ):  # the guided generator cannot erase lesions from a black background
-        settings = replace(settings, plain=True)
+    if settings.gan not in ONE_GENERATOR and _holds_lesions(data):
+        settings = replace(settings, plain=True)  # the guided generator cannot erase lesions from black
     filled = _filled(settings, options, seed)
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
@@ -134,7 +132,9 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     elif settings.gan in ONE_GENERATOR:
         routes = [(label, label) for label in known_classes(settings.targets, photos) or sorted(photos)]
     else:
-        routes = choose_routes(sorted(photos), settings.sources, settings.targets)
+        routes = choose_routes(
+            sorted(photos), settings.sources, settings.targets, of_lesions=_holds_lesions(data)
+        )
     sizes = {label: len(rows) for label, rows in photos.items()}
     wanted = wanted_counts(routes, sizes, settings.count, settings.balance)
 

@@ -47,7 +47,7 @@ for step; do
         ;;
     pretrained) table pretrained cucumber 4 800 ;;
     lesions)
-        train lesions-iar cucumber/lesions 1500 --first rt
+        train lesions-iar cucumber/lesions 1000 --first rt
         table lesions lesions 4 960
         ;;
     scarce-cucumber) scarce "$shared/cucumber" cucumber 0.15 0.15 ;;

@@ -45,3 +45,8 @@ def test_counts():
     }
     assert set(wanted_counts(routes, photos, 6000, False).values()) == {6000}
     assert wanted_counts(routes, photos, None, True) == {"Apple___healthy": 290, "Corn___blight": 2}
+
+
+def test_lesion_cutouts_are_translated_between_diseases():
+    routes = choose_routes(["blight", "healthy", "rust"], of_lesions=True)
+    assert routes == [("rust", "blight"), ("blight", "rust")]
