@@ -1,6 +1,5 @@
 """The entry point. A command's module is imported only when it runs, so that `--help` is instant."""
 
-import gc
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from types import ModuleType
 
 from cropguard import __version__
 from cropguard.errors import CropGuardError, UsageError
+from cropguard_cli.startup import starting_up
 
 COMMANDS = {
     "run": "Segment, augment, fit, test and export, skipping what is done",
@@ -41,13 +41,8 @@ def overview() -> str:
 
 @cache
 def _load(command: str) -> ModuleType:
-    """What an import makes is there to stay, and searching it for garbage costs a third of the start-up."""
-    gc.disable()
-    try:
+    with starting_up():
         return import_module(f"cropguard_cli.{command.replace(' ', '_')}")
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def main(arguments: list[str] | None = None) -> int:

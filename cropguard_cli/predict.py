@@ -16,6 +16,7 @@ from cropguard.errors import CropGuardError, UsageError
 from cropguard.files import refuse_existing, write_csv
 from cropguard_cli import console
 from cropguard_cli.options import CommandParser, command_parser
+from cropguard_cli.startup import starting_up
 
 EXAMPLE = """cropguard predict leaf.jpg --crop tomato
 cropguard predict survey/ --model tomato.onnx --output survey.csv
@@ -33,13 +34,14 @@ def main(arguments: list[str]) -> int:
         raise UsageError("--tiles and --every are for videos. Diagnose the photos in a command of their own.")
     for output in filter(None, (options.output, options.annotated)):
         refuse_existing(output, options.overwrite, keep=filter(Path.exists, map(Path, options.paths)))
-    predictor = Predictor(
-        options.model,
-        severity=not videos if options.severity is None else options.severity,
-        crop=options.crop,
-        language=options.language,
-        advice=options.advice,
-    )
+    with starting_up():  # a checkpoint imports torch
+        predictor = Predictor(
+            options.model,
+            severity=not videos if options.severity is None else options.severity,
+            crop=options.crop,
+            language=options.language,
+            advice=options.advice,
+        )
     diagnoses = _diagnose(predictor, options)
     if options.heat_maps:
         from cropguard.deploy.heat_maps import HeatMaps

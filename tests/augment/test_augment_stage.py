@@ -207,7 +207,8 @@ def test_two_processes_train_and_share_the_sampling(data):
 
 @pytest.mark.parametrize(("gan", "side"), [("cdcgan", 32), ("sr", 128)])
 def test_the_gans_with_one_generator(data, gan, side):
-    folder = run(data, "out", gan=gan, count=2, trainer={"max_epochs": 2}).folder
+    epochs = 40 if gan == "cdcgan" else 2  # its batch norms need that long to learn their statistics
+    folder = run(data, "out", gan=gan, count=2, trainer={"max_epochs": epochs}).folder
     added = [row for row in Manifest.load(folder / "manifest.csv") if row.origin == "synthetic"]
     assert [row.label for row in added] == ["blight"] * 2 + ["healthy"] * 2 + ["rust"] * 2
     assert {read_photo(row.path).shape for row in added} == {(side, side, 3)}
