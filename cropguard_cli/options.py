@@ -1,6 +1,7 @@
 """Turning a function's signature and docstring into a command's options."""
 
 import json
+import re
 from argparse import RawDescriptionHelpFormatter
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
@@ -52,6 +53,8 @@ class CommandParser(ArgumentParser):
         return super().parse_args(words, **options)
 
     def _own_spelling(self, name: str) -> str:
+        if f"--augment.{name[2:]}" in self._option_string_actions:
+            return name  # in `run` it could be the GAN's or the classifier's
         spellings = [name, *(other for group in SYNONYMS if name in group for other in group)]
         return next((it for it in spellings if it in self._option_string_actions), name)
 
@@ -59,14 +62,15 @@ class CommandParser(ArgumentParser):
         """A switch may stand before a photo's name. Lightning's switches also take numbers and classes."""
         if self._is_switch(name) and not name.startswith(LIGHTNING):
             return following.lower() in ("true", "false", "yes", "no")
-        return not following.startswith("--") and self._option_string_actions[name].nargs != 0
+        is_option = following.startswith("--") or following in self._option_string_actions
+        return not is_option and self._option_string_actions[name].nargs != 0
 
     def _listed(self, name: str, value: str) -> str:
-        """`a` and `a,b` stand for `[a]` and `[a, b]`."""
+        """`a` and `a,b` stand for `[a]` and `[a, b]`. PlantVillage's `Pepper,_bell` is one name."""
         is_list = f"{name}+" in self._option_string_actions or isinstance(self._default(name), tuple)
         if not is_list or name.startswith(LIGHTNING) or value.startswith("[") or value == "null":
             return value
-        return json.dumps([part.strip() for part in value.split(",")], ensure_ascii=False)
+        return json.dumps([part.strip() for part in re.split(",(?!_)", value)], ensure_ascii=False)
 
     def _is_switch(self, name: str) -> bool:
         return name in self._switches or isinstance(self._default(name), bool)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo import Pixels, resize
 
 _MARGIN = 1.15  # so that the guide also covers the source's lobes
 _STRETCH = 0.7, 1.4  # more would blur or roughen the symptoms
@@ -16,6 +16,9 @@ _SAMPLED_SIDE = 48
 
 def laid_on(target_leaf: Pixels, photo: Pixels, leaf: Pixels) -> tuple[Pixels, Pixels]:
     """The photo and its leaf, moved so that the leaf has the centre, axes and spread of the target's."""
+    if leaf.size != target_leaf.size:  # the limits are on the stretch beyond the photos' own sizes
+        height, width = (round(side * (target_leaf.size / leaf.size) ** 0.5) for side in leaf.shape)
+        photo, leaf = resize(photo, width, height), resize(leaf, width, height)
     (centre, spread, axes), (to_centre, to_spread, to_axes) = _ellipse(leaf), _ellipse(target_leaf)
     linear = to_axes * np.clip(_MARGIN * to_spread / spread, *_STRETCH) @ axes.T
     matrix, size = np.column_stack([linear, to_centre - linear @ centre]), target_leaf.shape[::-1]

@@ -144,7 +144,7 @@ class PhotoDataModule(LightningDataModule):
         return max(self.options.epoch_size or len(self.train_rows), self.options.min_epoch_size)
 
     def _weights(self, epoch: int) -> list[float]:
-        is_finishing = self._share_done(epoch) >= 1 - self.options.real_finish
+        is_finishing = self._share_done(epoch) + self.options.real_finish > 1 - 1e-9
         used = [not is_finishing or row.origin == "real" for row in self.train_rows]
         counts = Counter(row.label for row in compress(self.train_rows, used))
         return [

@@ -19,7 +19,18 @@ from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
 
 log = logging.getLogger(__name__)
 
-_KEPT_DATA = ("augment", "balance", "batch_size", "train_scale", "epoch_size", "min_epoch_size")
+_KEPT_DATA = (
+    "augment",
+    "balance",
+    "batch_size",
+    "train_scale",
+    "epoch_size",
+    "min_epoch_size",
+    "real_finish",
+    "views",
+    "backgrounds",
+    "unlabelled",
+)
 
 
 def fit(

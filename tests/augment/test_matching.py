@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 
 from cropguard.augment.matching import laid_on, recoloured
 
@@ -17,6 +18,13 @@ def test_a_guide_of_another_shape_covers_the_source_and_keeps_its_lesion():
     photo, leaf = laid_on(source, *leaf_photo((160, 160), (50, 90), (45, 30), 100, (60, 140, 50)))
     assert (leaf[source > 0] == 255).all()
     assert tuple(photo[60, 140]) == BROWN
+
+
+@pytest.mark.parametrize("side", [60, 960])
+def test_a_guide_of_another_size_is_fitted_whole(side):
+    _, source = leaf_photo((240, 240), (120, 120), (80, 80), 0, (60, 140, 50))
+    _, leaf = laid_on(source, *leaf_photo((side, side), (side // 2,) * 2, (side // 3,) * 2, 0, (60, 140, 50)))
+    assert leaf.sum() / source.sum() == pytest.approx(1.15**2, abs=0.05)
 
 
 def test_only_the_leaf_takes_the_guides_green():

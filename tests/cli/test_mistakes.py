@@ -144,7 +144,7 @@ def test_an_option_that_would_be_ignored(cli, trained):
         ("--data.also lab", "data.also", ["lab"]),
         ("--augment.targets rust", "augment.targets", ["rust"]),
         ("--format pt2", "formats", ["pt2"]),
-        ("--batch_size 4", "data.batch_size", 4),
+        ("--augment.targets Pepper,_bell,rust", "augment.targets", ["Pepper,_bell", "rust"]),
     ],
 )
 def test_options_as_people_type_them(cli, words, key, value):
@@ -164,6 +164,7 @@ def test_one_commands_spelling_serves_in_another(cli, sample, trained):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
+        (["--pretrained", "false"], "--pretrained"),
         (["--augment.count=0"], "--augment.count is 0"),
         (["--augment.sources=rust", "--augment.targets=rust"], "--augment.sources or --augment.targets"),
         (["--segment.model=absent.onnx"], "Give --segment.model"),
