@@ -48,7 +48,8 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         return
 
     if options.config and not options.ckpt_path:
-        _refuse_another_recipes_model(options.config)
+        options.ckpt_path = find_model()
+        _refuse_another_recipes_model(options.config, options.ckpt_path)
     data = options.data
     if not data.root and any(word.startswith(("--data.preset", "--data.class_map")) for word in arguments):
         raise UsageError("--data.preset and --data.class_map describe other photos. Add --data.root.")
@@ -67,8 +68,7 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
         show(scored, split)
 
 
-def _refuse_another_recipes_model(config: str) -> None:
-    newest = find_model()
+def _refuse_another_recipes_model(config: str, newest: Path) -> None:
     wanted, found = read_recipe(config).get("model", {}), read_record(newest.parent)["settings"]["model"]
     if wanted.get("backbone", found["backbone"]) != found["backbone"]:
         raise UsageError(

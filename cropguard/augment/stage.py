@@ -76,7 +76,8 @@ def augment(
     """`trainer` holds Lightning's Trainer arguments. `changes` are fields of `settings`, such as gan="ar"."""
     options = {name: value for name, value in (trainer or {}).items() if value is not None}
     settings = replace(settings or AugmentSettings(), **changes)
-    if settings.gan not in ONE_GENERATOR and _holds_lesions(data):
+    translates_lesions = settings.gan not in ONE_GENERATOR and _holds_lesions(data)
+    if translates_lesions:
         settings = replace(settings, plain=True)  # the guided generator cannot erase lesions from black
     filled = _filled(settings, options, seed)
     # What a resumed run must repeat. It may move to other hardware.
@@ -88,7 +89,7 @@ def augment(
             # A resumed GAN keeps the sizes of the device that it started on.
             stored = run.write_once(SETTINGS, lambda path: write_json(path, asdict(filled)))
             chosen = json.loads(stored.read_bytes()) | {"model": settings.model}
-            _make(data, AugmentSettings(**chosen), options, run, seed)
+            _make(data, AugmentSettings(**chosen), options, run, seed, translates_lesions)
     report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
     classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
     return Augmented(run.folder, classes, report["feature_network"])
@@ -120,7 +121,9 @@ def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) ->
     return settings.filled(on_gpu=on_gpu, has_length=has_length)
 
 
-def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int) -> None:
+def _make(
+    data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int, of_lesions: bool
+) -> None:
     plain = _plain(options)
     sampling = make_trainer({name: plain.get(name) for name in (*HARDWARE_OPTIONS, "strategy", "precision")})
     is_first = is_main_process() and not (run.folder / INPUT).exists()
@@ -132,9 +135,7 @@ def _make(data: Source, settings: AugmentSettings, options: dict[str, Any], run:
     elif settings.gan in ONE_GENERATOR:
         routes = [(label, label) for label in known_classes(settings.targets, photos) or sorted(photos)]
     else:
-        routes = choose_routes(
-            sorted(photos), settings.sources, settings.targets, of_lesions=_holds_lesions(data)
-        )
+        routes = choose_routes(sorted(photos), settings.sources, settings.targets, of_lesions=of_lesions)
     sizes = {label: len(rows) for label, rows in photos.items()}
     wanted = wanted_counts(routes, sizes, settings.count, settings.balance)
 

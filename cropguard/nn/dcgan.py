@@ -42,7 +42,7 @@ class Drawer(nn.Module):
 
 
 class Critic(nn.Module):
-    """Scores [N, 2, H, W]: of the whole image, and of each patch, without which a chequerboard goes unseen.
+    """Scores [N, 2, H, W]: of the whole image, and of each patch.
 
     The class enters by projection (Miyato and Koyama 2018). It sees how varied its batch is, so give it real
     and drawn images apart.

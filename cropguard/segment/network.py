@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from cropguard.data.photo import Pixels, resize
-from cropguard.errors import CropGuardError, check_format
+from cropguard.errors import check_format
 from cropguard.onnx_session import open_session
 from cropguard.segment.scaling import stretch
 from cropguard.weights import SEGMENTER_FORMAT, SEGMENTER_KEY, not_a_segmenter
@@ -13,11 +13,7 @@ from cropguard.weights import SEGMENTER_FORMAT, SEGMENTER_KEY, not_a_segmenter
 
 class NetworkSegmenter:
     def __init__(self, path: Path) -> None:
-        try:
-            self._session = open_session(path)
-            version = self._session.get_modelmeta().custom_metadata_map[SEGMENTER_KEY]
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise CropGuardError(not_a_segmenter(path)) from error
+        self._session, version = open_session(path, SEGMENTER_KEY, not_a_segmenter(path))
         check_format(version, SEGMENTER_FORMAT, path)
         self._side = self._session.get_inputs()[0].shape[-1]
 

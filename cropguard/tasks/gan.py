@@ -75,8 +75,10 @@ class Gan(Task):
         """Average about the last tenth of the steps, so that a short run does not keep its random start."""
         newest = 1.0 if self.design.plain else max(AVERAGING, 10 / (self.global_step + 9))
         for mean, learning in self.generators():
-            for averaged, weight in zip(
-                mean.state_dict().values(), learning.state_dict().values(), strict=True
-            ):
+            for averaged, weight in zip(_tensors(mean), _tensors(learning), strict=True):
                 if weight.is_floating_point():  # batch norm's statistics too, but not its count
                     averaged.lerp_(weight, min(newest, 1.0))
+
+
+def _tensors(network: nn.Module) -> list[Tensor]:
+    return [*network.parameters(), *network.buffers()]

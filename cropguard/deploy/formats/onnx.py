@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from cropguard.data.photo import Pixels
 from cropguard.deploy.runtimes import EXAMPLE_SHAPE, METADATA, Answers, as_batch, parse_metadata
-from cropguard.errors import CropGuardError
 from cropguard.onnx_session import open_session
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def write(graph: "Module", metadata: str, path: Path) -> None:
 
 
 def _traced(graph: "Module") -> "ModelProto":
-    """By the older exporter: twenty times as fast as `captured`, but it lacks other networks' operators."""
+    """By the older exporter: far quicker than `captured`, but it lacks other networks' operators."""
     import onnx
     import torch
     from onnxscript.optimizer import optimize
@@ -92,11 +91,8 @@ def described(model: "ModelProto", metadata: str) -> "ModelProto":
 
 class Runtime:
     def __init__(self, path: Path) -> None:
-        try:
-            self.session = open_session(path)
-            metadata = self.session.get_modelmeta().custom_metadata_map[METADATA]
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise CropGuardError(f"{path} is damaged, or is not a CropGuard checkpoint or export.") from error
+        refusal = f"{path} is damaged, or is not a CropGuard checkpoint or export."
+        self.session, metadata = open_session(path, METADATA, refusal)
         self.metadata = parse_metadata(metadata, path)
 
     def __call__(self, photos: Sequence[Pixels]) -> Answers:
