@@ -14,20 +14,20 @@ from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import augment
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.source import Source
-from cropguard.deploy.checking import Check
 from cropguard.deploy.export import Export, export
+from cropguard.deploy.export_check import Check
 from cropguard.deploy.formats import FORMATS, FormatName
 from cropguard.errors import UsageError, options_spelt
 from cropguard.evaluate.metrics import chance_of_gain
 from cropguard.evaluate.scores import Scored, score
-from cropguard.files import write_json
-from cropguard.models import SUMMARY
-from cropguard.nn.backbones import require_trust
-from cropguard.runs import Run, open_run
+from cropguard.io.files import write_json
+from cropguard.nn.backbones.registry import require_trust
+from cropguard.runs.folder import Run, open_run
+from cropguard.runs.model_lookup import SUMMARY
 from cropguard.segment.methods import Method, resolve
 from cropguard.segment.stage import CUTOUTS, segment
 from cropguard.tasks.fitting import fit, run_identity
-from cropguard.tasks.gan import ONE_GENERATOR
+from cropguard.tasks.gan.base import ONE_GENERATOR
 from cropguard.tasks.recipe import DEFAULT_TASK, Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
 

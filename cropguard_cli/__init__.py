@@ -1,1 +1,1 @@
-"""The `cropguard` command: one thin file a command."""
+"""The `cropguard` command: its options, and all that is printed."""

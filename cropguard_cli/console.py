@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cropguard import progress
-from cropguard.runs import is_main_process
+from cropguard.runs.folder import is_main_process
 
 # Users' names stay text: no markup, no emoji codes.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

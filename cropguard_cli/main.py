@@ -42,7 +42,7 @@ def overview() -> str:
 @cache
 def _load(command: str) -> ModuleType:
     with starting_up():
-        return import_module(f"cropguard_cli.{command.replace(' ', '_')}")
+        return import_module(f"cropguard_cli.commands.{command.replace(' ', '_')}")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cropguard.data.datamodule import PhotoOptions
 from cropguard.data.manifest import SPLIT_NAMES, Split
+from cropguard.data.modules.photos import PhotoOptions
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.evaluate.report import REPORT
 from cropguard.evaluate.scores import Scored, score
-from cropguard.models import find_model
 from cropguard.recipes import read_recipe
-from cropguard.runs import read_record
+from cropguard.runs.folder import read_record
+from cropguard.runs.model_lookup import find_model
 from cropguard.tasks.recipe import add_trainer_arguments
 from cropguard_cli import console
 from cropguard_cli.options import command_parser

@@ -13,11 +13,11 @@ from pathlib import Path
 from onnx import numpy_helper
 from torch import nn
 
-from cropguard.checkpoints import load_classifier
 from cropguard.deploy.formats.onnx import captured, described
 from cropguard.deploy.metadata import metadata_of
-from cropguard.models import find_model
-from cropguard.onnx_weights import named_weights, narrow_weights
+from cropguard.io.onnx_weights import named_weights, narrow_weights
+from cropguard.runs.checkpoints import load_classifier
+from cropguard.runs.model_lookup import find_model
 from cropguard.weights import READY
 
 graph, spec = load_classifier(find_model(Path(sys.argv[1])))

@@ -10,7 +10,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import cropguard
-from cropguard.data.photo import read_photo
+from cropguard.data.photo.reading import read_photo
 from cropguard.deploy.heat_maps import HeatMaps
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.pictures import overlay

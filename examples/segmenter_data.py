@@ -19,10 +19,10 @@ import timm
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from cropguard.data.cache import photo_cache
-from cropguard.data.find import find_photos
-from cropguard.data.pairs import LEAF_SUFFIX, copy_groups
-from cropguard.data.photo import read_mask, read_photo, resize
+from cropguard.data.photo.cache import photo_cache
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.photo.reading import read_mask, read_photo, resize
+from cropguard.data.split.mask_pairs import LEAF_SUFFIX, copy_groups
 from cropguard.segment.grabcut import COARSE_AREA, find_leaf, refine_edge
 from cropguard.segment.scaling import shrink, stretch
 

@@ -23,7 +23,7 @@ def empty_working_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     """Generated class folders. Do not change them."""
-    from cropguard.data.sample import write_sample
+    from cropguard.data.datasets.sample import write_sample
 
     folder = tmp_path_factory.mktemp("sample") / "data"
     write_sample(folder, per_class=12, size=64)

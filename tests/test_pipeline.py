@@ -13,7 +13,7 @@ from PIL import Image
 import cropguard
 from cropguard import pipeline
 from cropguard.data.manifest import Manifest
-from cropguard.models import find_model
+from cropguard.runs.model_lookup import find_model
 
 
 def written(folder):

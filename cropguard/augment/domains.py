@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from cropguard.data.classes import crop_of, is_healthy, match_classes
-from cropguard.data.entry import some
-from cropguard.data.unpaired import Route
+from cropguard.data.labels.class_names import crop_of, is_healthy, match_classes
+from cropguard.data.modules.unpaired import Route
 from cropguard.errors import UsageError
+from cropguard.wording import some
 
 MOST_BY_DEFAULT = 200
 

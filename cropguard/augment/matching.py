@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels, resize
+from cropguard.data.photo.reading import Pixels, resize
 
 _MARGIN = 1.15  # so that the guide also covers the source's lobes
 _STRETCH = 0.7, 1.4  # more would blur or roughen the symptoms

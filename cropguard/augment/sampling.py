@@ -17,13 +17,13 @@ from lightning import LightningModule, Trainer
 from torch import Tensor
 from torch.nn import functional as F
 
-from cropguard.augment.painting import Canvas, Painter, Painting, as_tensor
+from cropguard.augment.full_resolution import Canvas, Painter, Painting, as_tensor
 from cropguard.augment.screening import JUDGE_SIDE, NEAR_COPY, Judge, is_near_copy, pixel_fault
 from cropguard.augment.sheets import preview, save_image
-from cropguard.data.loading import Draw, ordered_loader
 from cropguard.data.manifest import Row
-from cropguard.data.photo import Pixels
-from cropguard.data.unpaired import ORIENTATIONS, First
+from cropguard.data.modules.loaders import Draw, ordered_loader
+from cropguard.data.modules.unpaired import ORIENTATIONS, First
+from cropguard.data.photo.reading import Pixels
 from cropguard.progress import track, usable_cores
 
 IMAGES = "synthetic"

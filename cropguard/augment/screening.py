@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from cropguard.augment.domains import crops_of
-from cropguard.data.cache import square_photo
 from cropguard.data.manifest import Row
-from cropguard.nn.backbones import timm_model
+from cropguard.data.photo.cache import square_photo
+from cropguard.nn.backbones.registry import timm_model
+from cropguard.nn.cpu.speed import tune
 from cropguard.nn.probe import fit_head
-from cropguard.nn.speed import tune
 from cropguard.progress import track
 
 COLLAPSED, INVERTED, NEAR_COPY = "collapsed", "inverted", "near copy"

@@ -5,7 +5,7 @@ from math import inf
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
-from cropguard.data.unpaired import First
+from cropguard.data.modules.unpaired import First
 from cropguard.errors import UsageError
 
 GanName = Literal["iar", "ar", "cycle", "cdcgan", "sr"]

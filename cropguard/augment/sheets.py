@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from cropguard.data.photo import Pixels, resize
-from cropguard.files import atomic
+from cropguard.data.photo.reading import Pixels, resize
+from cropguard.io.files import atomic
 
 SIDE, CAPTION, GAP = 176, 22, 8
 PAIRS_A_ROW = 4

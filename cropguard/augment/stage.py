@@ -10,27 +10,27 @@ from typing import Any
 import torch
 
 from cropguard.augment.domains import choose_routes, crops_of, known_classes, wanted_counts
-from cropguard.augment.making import Maker
 from cropguard.augment.sampling import IMAGES, Harvest, Sampler
-from cropguard.augment.saved import load_gan
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
+from cropguard.augment.single_generator_sampling import Maker
+from cropguard.augment.trained_generators import load_gan
 from cropguard.augment.training import design_for, fingerprint, train_gan
 from cropguard.data.cutouts import segmentation_of
-from cropguard.data.discover import find_manifest
-from cropguard.data.entry import counted, some
+from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import MANIFEST, Manifest, Row, by_class
+from cropguard.data.modules.unpaired import Route
 from cropguard.data.source import Source
-from cropguard.data.unpaired import Route
 from cropguard.errors import UsageError, options_spelt
-from cropguard.files import write_csv, write_json
-from cropguard.nn.backbones import is_built_in
-from cropguard.runs import Run, is_main_process, open_run
-from cropguard.tasks.gan import ONE_GENERATOR, GanSpec
-from cropguard.tasks.generation import Generation
+from cropguard.io.files import write_csv, write_json
+from cropguard.nn.backbones.registry import is_built_in
+from cropguard.runs.folder import Run, is_main_process, open_run
+from cropguard.tasks.gan.base import ONE_GENERATOR, GanSpec
+from cropguard.tasks.gan.generation import Generation
+from cropguard.tasks.gan.translation import Translation
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
-from cropguard.tasks.translation import Translation
+from cropguard.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -12,15 +12,15 @@ import numpy as np
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import Timer
 
-from cropguard.augment.making import Maker
-from cropguard.augment.painting import Painter
+from cropguard.augment.full_resolution import Painter
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
+from cropguard.augment.single_generator_sampling import Maker
 from cropguard.data.manifest import Row
-from cropguard.data.photo import Pixels
-from cropguard.data.unpaired import PairMaker, Route, UnpairedData
+from cropguard.data.modules.unpaired import PairMaker, Route, UnpairedData
+from cropguard.data.photo.reading import Pixels
 from cropguard.progress import track
-from cropguard.tasks.gan import ONE_GENERATOR, Gan, GanSpec
+from cropguard.tasks.gan.base import ONE_GENERATOR, Gan, GanSpec
 from cropguard.tasks.trainer import train
 
 GRIDS = "samples"

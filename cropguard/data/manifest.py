@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
 
-from cropguard.data.table import NOT_TEXT, SAVE_AS, read_table, trim
 from cropguard.errors import CropGuardError, check_format
-from cropguard.files import write_csv
+from cropguard.io.files import write_csv
+from cropguard.io.table import NOT_TEXT, SAVE_AS, read_table, trim
 
 Split = Literal["train", "val", "test"]
 Origin = Literal["real", "synthetic"]

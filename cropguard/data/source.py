@@ -6,15 +6,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from cropguard.data.class_map import new_names
-from cropguard.data.discover import Labelled, discover, find_manifest, one_spelling
-from cropguard.data.entry import Entry, counted, some
-from cropguard.data.folders import LAYOUT
-from cropguard.data.groups import Grouping, group_entries
+from cropguard.data.labels.class_map import new_names
+from cropguard.data.labels.entry import Entry
+from cropguard.data.labels.folders import LAYOUT
+from cropguard.data.labels.layouts import Labelled, discover, find_manifest, one_spelling
+from cropguard.data.labels.presets import preset_classes
 from cropguard.data.manifest import Manifest, Row
-from cropguard.data.presets import preset_classes
+from cropguard.data.split.grouping import Grouping, group_entries
 from cropguard.errors import UsageError
-from cropguard.files import fingerprint
+from cropguard.io.files import fingerprint
+from cropguard.wording import counted, some
 
 __all__ = ["Entry", "Source"]
 
@@ -115,7 +116,7 @@ class Source:
 
     def _rows(self, alone: bool) -> list[Row]:
         if self.also:
-            from cropguard.data.combine import combine
+            from cropguard.data.split.joining import combine
 
             return self._in_preset(combine({part.root: part._rows(alone) for part in self._parts()}))
         path = find_manifest(self._root)
@@ -145,8 +146,8 @@ class Source:
 
     def _new_split(self, alone: bool) -> list[Row]:
         # Imported here, so that `--help` and a stored manifest do not wait for them.
-        from cropguard.data.similar import survey
-        from cropguard.data.split import split_groups
+        from cropguard.data.similar.search import survey
+        from cropguard.data.split.splitting import split_groups
 
         entries = self.entries()
         if alone and len(labels := {entry.label for entry in entries}) < 2:

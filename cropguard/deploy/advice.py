@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from cropguard.data.class_map import PUBLIC, new_names
-from cropguard.data.classes import crop_of, match_classes
+from cropguard.data.labels.class_map import PUBLIC, new_names
+from cropguard.data.labels.class_names import crop_of, match_classes
 from cropguard.errors import UsageError
-from cropguard.statuses import Status
-from cropguard.yaml_file import read_yaml
+from cropguard.io.yaml_file import read_yaml
+from cropguard.nn.statuses import Status
 
 Language = Literal["en", "zh"]
 Entry = dict[str, dict[str, str]]  # language, then heading

@@ -10,7 +10,7 @@ from typing import Any, cast
 import torch
 from torch import nn
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 from cropguard.deploy.runtimes import Answers
 
 
@@ -20,9 +20,9 @@ class CheckpointRuntime:
     def __init__(self, path: Path, as_exported: bool = False) -> None:
         """`as_exported` leaves out GrabCut, and stays on the CPU, since a GPU rounds its convolutions."""
         # timm is slow to import, and TorchScript needs none.
-        from cropguard.checkpoints import load_classifier
-        from cropguard.deploy.cutter import cutter_for, grabcut_for
+        from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
         from cropguard.deploy.metadata import metadata_of
+        from cropguard.runs.checkpoints import load_classifier
 
         graph, spec = load_classifier(path)
         self.metadata = metadata_of(graph, spec)

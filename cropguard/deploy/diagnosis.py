@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from cropguard.statuses import Status
+from cropguard.nn.statuses import Status
 
 
 @dataclass(frozen=True)

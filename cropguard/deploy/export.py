@@ -10,17 +10,17 @@ from typing import Literal, cast
 import onnx
 from torch import nn
 
-from cropguard.checkpoints import load_classifier
-from cropguard.deploy.apps import APPS, App, AppName, check_app, write_app
-from cropguard.deploy.checking import Check, check, validation_rows
-from cropguard.deploy.cutter import cutter_for, grabcut_for
+from cropguard.deploy.app.build import APPS, App, AppName, check_app, write_app
+from cropguard.deploy.export_check import Check, check, validation_rows
 from cropguard.deploy.formats import FORMATS, FormatName, module_of
+from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.deploy.metadata import metadata_of
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.files import atomic, refuse_existing
-from cropguard.models import find_model
-from cropguard.onnx_weights import narrow_weights
-from cropguard.runs import open_run
+from cropguard.io.files import atomic, refuse_existing
+from cropguard.io.onnx_weights import narrow_weights
+from cropguard.runs.checkpoints import load_classifier
+from cropguard.runs.folder import open_run
+from cropguard.runs.model_lookup import find_model
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +136,7 @@ def _write_checked(
 ) -> Check:
     exported = checkpoint
     if shrinking.prune:
-        from cropguard.deploy.slimming import slim  # Lightning is slow to import
+        from cropguard.deploy.prune_and_recover import slim  # Lightning is slow to import
 
         exported = slim(checkpoint, shrinking.prune, shrinking.recovery_epochs, scratch)
     graph, spec = load_classifier(exported)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import torch
 
-from cropguard.checkpoints import load_classifier
-from cropguard.data.photo import read_photo
-from cropguard.deploy.cutter import cutter_for, grabcut_for
+from cropguard.data.photo.reading import read_photo
 from cropguard.deploy.diagnosis import Diagnosis
+from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.nn.heat import with_heat
+from cropguard.runs.checkpoints import load_classifier
 from cropguard.segment.pictures import save_picture
 
 

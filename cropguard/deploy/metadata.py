@@ -6,7 +6,7 @@ from typing import Any
 from cropguard import __version__
 from cropguard.deploy.runtimes import FORMAT
 from cropguard.nn.inference import InferenceGraph
-from cropguard.statuses import STATUSES
+from cropguard.nn.statuses import STATUSES
 
 
 def metadata_of(

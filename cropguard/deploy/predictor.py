@@ -10,19 +10,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.classes import crop_of, name_key
-from cropguard.data.entry import some
-from cropguard.data.find import find_photos
-from cropguard.data.photo import PhotoError, Pixels, photo_circumstances, read_photo
+from cropguard.data.labels.class_names import crop_of, name_key
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.photo.reading import PhotoError, Pixels, photo_circumstances, read_photo
 from cropguard.deploy.advice import Adviser, Language
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.formats import open_runtime
 from cropguard.errors import UsageError
-from cropguard.models import find_model
+from cropguard.nn.statuses import OK, STATUSES, UNFAMILIAR, UNSURE
 from cropguard.progress import parallel_map, usable_cores
+from cropguard.runs.model_lookup import find_model
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.severity import area_matters, measure
-from cropguard.statuses import OK, STATUSES, UNFAMILIAR, UNSURE
+from cropguard.wording import some
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 from cropguard.errors import check_format
 
 METADATA = "cropguard.json"

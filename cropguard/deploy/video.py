@@ -11,12 +11,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cropguard.data.classes import is_healthy
-from cropguard.data.photo import Pixels, resize
+from cropguard.data.labels.class_names import is_healthy
+from cropguard.data.photo.reading import Pixels, resize
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.predictor import Predictor
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.files import atomic
+from cropguard.io.files import atomic
 from cropguard.progress import in_parallel, track
 
 Frame = tuple[float, Pixels]  # seconds, and BGR pixels

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cropguard.evaluate.metrics import accuracy
-from cropguard.statuses import OK, STATUSES
+from cropguard.nn.statuses import OK, STATUSES
 
 BINS = 10
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from cropguard.data.photo import Pixels
-from cropguard.files import write_text
+from cropguard.data.photo.reading import Pixels
+from cropguard.io.files import write_text
 
 
 def write_page(path: Path, **values: object) -> None:
     """From the template of the same name."""
     environment = Environment(
-        loader=PackageLoader("cropguard.evaluate", ""), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("cropguard.evaluate"), autoescape=True, undefined=StrictUndefined
     )
     write_text(path, environment.get_template(path.name).render(values))
 

@@ -14,14 +14,14 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from cropguard.data.manifest import Row
-from cropguard.data.photo import read_photo
+from cropguard.data.photo.reading import read_photo
 from cropguard.evaluate.calibration import reliability
 from cropguard.evaluate.metrics import wilson
 from cropguard.evaluate.pages import inline, inline_photo, write_page
 from cropguard.nn.heat import with_heat
 from cropguard.nn.inference import InferenceGraph
+from cropguard.nn.statuses import STATUSES
 from cropguard.progress import track
-from cropguard.statuses import STATUSES
 
 REPORT = "report.html"
 WORST, THUMBNAIL = 12, 256

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from cropguard.checkpoints import load_classifier
 from cropguard.data.cutouts import segmentation_of
-from cropguard.data.datamodule import PhotoOptions
-from cropguard.data.learnt import also_learnt
 from cropguard.data.manifest import MANIFEST, Manifest, Split
+from cropguard.data.modules.photos import PhotoOptions
 from cropguard.data.source import Source
+from cropguard.data.training_record import also_learnt
 from cropguard.errors import UsageError
 from cropguard.evaluate.calibration import trust_scores
 from cropguard.evaluate.metrics import classification_scores
 from cropguard.evaluate.unseen import unseen_rows
-from cropguard.files import write_csv, write_json
-from cropguard.models import find_model
-from cropguard.runs import open_run
+from cropguard.io.files import write_csv, write_json
+from cropguard.nn.statuses import STATUSES
+from cropguard.runs.checkpoints import load_classifier
+from cropguard.runs.folder import open_run
+from cropguard.runs.model_lookup import find_model
+from cropguard.segment.embedded_segmenter import segmenter_file
 from cropguard.segment.stage import CUTOUTS, segment
-from cropguard.segment.stored import segmenter_file
-from cropguard.statuses import STATUSES
-from cropguard.tasks.scoring import answers_of
+from cropguard.tasks.classifier.scoring import answers_of
 
 SCORES = "scores.json"
 PREDICTIONS = "predictions.csv"

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from cropguard.data.classes import match_classes
-from cropguard.data.entry import counted, some
-from cropguard.data.linking import Groups
+from cropguard.data.labels.class_names import match_classes
 from cropguard.data.manifest import Manifest, Row, Split
-from cropguard.data.similar import survey
+from cropguard.data.similar.linking import Groups
+from cropguard.data.similar.search import survey
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
+from cropguard.wording import counted, some
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.nn.backbones import create_backbone, require_trust
-from cropguard.nn.fusion import fuse_for_cpu
+from cropguard.nn.backbones.registry import create_backbone, require_trust
+from cropguard.nn.cpu.fusion import fuse_for_cpu
+from cropguard.nn.cpu.speed import tune
 from cropguard.nn.pruning import take_shapes
 from cropguard.nn.refusals import Refusals
-from cropguard.nn.speed import tune
 
 
 def squeeze(photos: Tensor, side: int) -> Tensor:

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from cropguard.statuses import OK, UNFAMILIAR, UNSURE
+from cropguard.nn.statuses import OK, UNFAMILIAR, UNSURE
 
 AXES = 96
 LEAST_CONFIDENCE = 0.5  # whatever the error rate: below it, the answer is more likely wrong than right

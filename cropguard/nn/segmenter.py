@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cropguard.nn.backbones import timm_model
+from cropguard.nn.backbones.registry import timm_model
 from cropguard.weights import SEGMENTER_SIDE
 
 PRETRAINED = "mobilenetv3_large_100.ra_in1k"

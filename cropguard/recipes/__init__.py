@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cropguard.errors import UsageError
-from cropguard.yaml_file import read_yaml
+from cropguard.io.yaml_file import read_yaml
 
 FOLDER = Path(__file__).parent
 DEFAULT = "default.yaml"

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels
-from cropguard.data.texture import Maps, to_lab
+from cropguard.data.photo.reading import Pixels
+from cropguard.data.photo.texture import Maps, to_lab
 from cropguard.segment.scaling import shrink, stretch
 
 Region = NDArray[np.bool_]

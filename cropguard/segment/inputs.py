@@ -5,12 +5,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cropguard.data.discover import find_manifest
-from cropguard.data.find import PHOTO_SUFFIXES, find_photos
+from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import Manifest
+from cropguard.data.photo.listing import PHOTO_SUFFIXES, find_photos
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
-from cropguard.files import fingerprint
+from cropguard.io.files import fingerprint
 
 log = logging.getLogger(__name__)
 

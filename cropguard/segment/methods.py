@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, get_args
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 from cropguard.errors import UsageError
 from cropguard.weights import LESION_SVM, SEGMENTER
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cropguard.data.photo import Pixels, resize
+from cropguard.data.photo.reading import Pixels, resize
 from cropguard.errors import check_format
-from cropguard.onnx_session import open_session
+from cropguard.io.onnx_session import open_session
 from cropguard.segment.scaling import stretch
 from cropguard.weights import SEGMENTER_FORMAT, SEGMENTER_KEY, not_a_segmenter
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cropguard.data.mask_values import LEAF, LESION
-from cropguard.data.photo import Pixels
-from cropguard.files import atomic
+from cropguard.data.photo.mask_values import LEAF, LESION
+from cropguard.data.photo.reading import Pixels
+from cropguard.io.files import atomic
 
 PARTS = {"leaf": LEAF, "lesion": LESION}
 _OUTLINES = {"leaf": (255, 255, 255), "lesion": (255, 0, 255)}

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 
 READ_SIDE = 512  # a larger photo is decoded at a fraction of its size, with both sides at least this long
 MIN_SIDE = 16

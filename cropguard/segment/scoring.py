@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.mask_values import LESION
-from cropguard.data.pairs import Pair, find_pairs, readable
-from cropguard.data.photo import Mask, Pixels, read_mask, read_photo
+from cropguard.data.photo.mask_values import LESION
+from cropguard.data.photo.reading import Mask, Pixels, read_mask, read_photo
+from cropguard.data.split.mask_pairs import Pair, find_pairs, readable
 from cropguard.errors import CropGuardError
 from cropguard.progress import parallel_map
 from cropguard.segment.methods import Segmenter

@@ -8,8 +8,8 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from cropguard.data.mask_values import LESION
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.mask_values import LESION
+from cropguard.data.photo.reading import Pixels
 
 DISEASED_FROM = 0.5  # percent; below it, specks and glare outnumber lesions
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from cropguard.data.cutouts import FORMAT, SEGMENTATION
-from cropguard.data.find import MASKS
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.photo import PhotoError, photo_size, read_mask, read_photo
+from cropguard.data.photo.listing import MASKS
+from cropguard.data.photo.reading import PhotoError, photo_size, read_mask, read_photo
 from cropguard.data.source import Source
-from cropguard.files import write_csv, write_json
+from cropguard.io.files import write_csv, write_json
 from cropguard.progress import parallel_map
-from cropguard.runs import is_main_process, open_run
+from cropguard.runs.folder import is_main_process, open_run
 from cropguard.segment.inputs import Inputs, collect
 from cropguard.segment.methods import Method, Segmenter, load_segmenter, resolve
 from cropguard.segment.pictures import cut_out, overlay, save_picture

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo import Pixels
-from cropguard.data.texture import Maps, gabor_energy, local_histograms, to_lab
+from cropguard.data.photo.reading import Pixels
+from cropguard.data.photo.texture import Maps, gabor_energy, local_histograms, to_lab
 from cropguard.errors import CropGuardError, check_format
-from cropguard.files import atomic
+from cropguard.io.files import atomic
 from cropguard.segment.grabcut import Region, find_leaf, is_green
 from cropguard.segment.scaling import shrink, stretch
 

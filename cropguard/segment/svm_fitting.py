@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.mask_values import LESION
-from cropguard.data.pairs import Pair, split_pairs
-from cropguard.data.photo import read_mask, read_photo
-from cropguard.data.texture import Maps
+from cropguard.data.photo.mask_values import LESION
+from cropguard.data.photo.reading import read_mask, read_photo
+from cropguard.data.photo.texture import Maps
+from cropguard.data.split.mask_pairs import Pair, split_pairs
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.progress import parallel_map
 from cropguard.segment.grabcut import find_leaf

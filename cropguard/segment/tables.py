@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from cropguard.files import unescape_cell, write_csv
+from cropguard.io.files import unescape_cell, write_csv
 from cropguard.segment.severity import Measurement, summarise
 
 SEVERITY = "severity.csv"

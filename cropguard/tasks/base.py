@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from lightning import LightningModule
 
-from cropguard import checkpoints
+from cropguard.runs import checkpoints
 
 
 class Task(LightningModule):

@@ -12,9 +12,9 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 
 from cropguard.errors import CropGuardError
-from cropguard.files import write_csv
-from cropguard.models import BEST, LAST
+from cropguard.io.files import write_csv
 from cropguard.progress import track
+from cropguard.runs.model_lookup import BEST, LAST
 
 log = logging.getLogger(__name__)
 

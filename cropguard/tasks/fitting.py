@@ -6,14 +6,14 @@ from pathlib import Path
 import torch
 import yaml
 
-from cropguard.checkpoints import KEY, read_checkpoint
-from cropguard.data.learnt import ALSO_LEARNT
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.source import Source
+from cropguard.data.training_record import ALSO_LEARNT
 from cropguard.errors import UsageError
-from cropguard.files import write_text
-from cropguard.models import LAST
-from cropguard.runs import open_run, read_record
+from cropguard.io.files import write_text
+from cropguard.runs.checkpoints import KEY, read_checkpoint
+from cropguard.runs.folder import open_run, read_record
+from cropguard.runs.model_lookup import LAST
 from cropguard.tasks.recipe import Recipe, task_classes
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
 

@@ -18,14 +18,14 @@ from cropguard.tasks.trainer import DEFAULTS
 # A recipe's `task` names its LightningModule, the dataclass of its --data options, and its DataModule.
 TASKS = {
     "classification": (
-        "cropguard.tasks.classification.Classifier",
-        "cropguard.data.datamodule.PhotoOptions",
-        "cropguard.data.datamodule.PhotoDataModule",
+        "cropguard.tasks.classifier.module.Classifier",
+        "cropguard.data.modules.photos.PhotoOptions",
+        "cropguard.data.modules.photos.PhotoDataModule",
     ),
     "segmentation": (
-        "cropguard.tasks.segmentation.Segmentation",
-        "cropguard.data.mask_datamodule.MaskOptions",
-        "cropguard.data.mask_datamodule.MaskDataModule",
+        "cropguard.tasks.segmenter.module.Segmentation",
+        "cropguard.data.modules.masks.MaskOptions",
+        "cropguard.data.modules.masks.MaskDataModule",
     ),
 }
 DEFAULT_TASK = "classification"

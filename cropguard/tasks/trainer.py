@@ -12,11 +12,11 @@ from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.fabric.utilities.warnings import PossibleUserWarning
 from lightning.pytorch.plugins import TorchCheckpointIO
 
-from cropguard.checkpoints import read_checkpoint
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.files import atomic
-from cropguard.models import BEST, LAST
-from cropguard.nn.speed import best_precision, keep_freed_memory
+from cropguard.io.files import atomic
+from cropguard.nn.cpu.speed import best_precision, keep_freed_memory
+from cropguard.runs.checkpoints import read_checkpoint
+from cropguard.runs.model_lookup import BEST, LAST
 from cropguard.tasks.base import Task
 from cropguard.tasks.callbacks import ReportProgress, SaveEachEpoch, SeedEachEpoch
 

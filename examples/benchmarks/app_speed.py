@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from cropguard.deploy.serving import local_server
+from cropguard.deploy.app.preview_server import local_server
 
 WATCH = """() => { window.timing = new Promise((resolve) => {
   let started;

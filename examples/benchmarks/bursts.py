@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from leaves import mapped_classes, pair_counts
 
-from cropguard.data.bursts import find_bursts
-from cropguard.data.linking import Groups
-from cropguard.data.order import places_by_name
-from cropguard.data.signature import read_signatures
+from cropguard.data.similar.bursts import find_bursts
+from cropguard.data.similar.linking import Groups
+from cropguard.data.similar.shooting_order import places_by_name
+from cropguard.data.similar.signature import read_signatures
 
 
 def groupings(paths):

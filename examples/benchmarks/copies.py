@@ -19,9 +19,9 @@ from pathlib import Path
 import numpy as np
 from planting import KINDS, plant
 
-from cropguard.data.find import find_photos
-from cropguard.data.linking import Groups
-from cropguard.data.similar import survey
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.similar.linking import Groups
+from cropguard.data.similar.search import survey
 
 
 def distinct_files(folders, count, rng):

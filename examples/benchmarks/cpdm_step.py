@@ -11,10 +11,10 @@ import time
 import torch
 from torch import nn
 
-from cropguard.nn.conv3x3 import Conv3x3
-from cropguard.nn.cpdm import CPDM
-from cropguard.nn.pixel_norm import PixelNorm
-from cropguard.nn.speed import cpu_has_bf16, keep_freed_memory, tune
+from cropguard.nn.backbones.cpdm import CPDM
+from cropguard.nn.cpu.speed import cpu_has_bf16, keep_freed_memory, tune
+from cropguard.nn.layers.conv3x3 import Conv3x3
+from cropguard.nn.layers.pixel_norm import PixelNorm
 
 CLASSES = 38
 

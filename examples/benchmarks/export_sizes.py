@@ -10,7 +10,7 @@ from statistics import median
 
 import cropguard
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.photo import read_photo, resize
+from cropguard.data.photo.reading import read_photo, resize
 from cropguard.deploy.formats import open_runtime
 from cropguard.evaluate.metrics import accuracy
 

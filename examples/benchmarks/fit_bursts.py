@@ -16,12 +16,12 @@ from leaves import mapped_classes, photos_in
 from scipy.linalg import eigh
 from sklearn.neural_network import MLPClassifier
 
-from cropguard.data.bursts import WEIGHTS, embed
-from cropguard.data.evidence import gather
-from cropguard.data.order import FAR, places_by_name
-from cropguard.data.photo import read_photo, resize
-from cropguard.data.sample import write_sample
-from cropguard.data.signature import read_signatures, signature_of
+from cropguard.data.datasets.sample import write_sample
+from cropguard.data.photo.reading import read_photo, resize
+from cropguard.data.similar.burst_features import gather
+from cropguard.data.similar.bursts import WEIGHTS, embed
+from cropguard.data.similar.shooting_order import FAR, places_by_name
+from cropguard.data.similar.signature import read_signatures, signature_of
 
 HELD_OUT = ("Tomato", "Potato")
 DIMENSIONS = 64

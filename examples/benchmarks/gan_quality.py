@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 from cropguard.augment.screening import JUDGE_SIDE, Judge, kid
-from cropguard.data.cache import square_photo
 from cropguard.data.manifest import Manifest, by_class
+from cropguard.data.photo.cache import square_photo
 
 
 def features(judge, paths):

@@ -22,18 +22,18 @@ from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 from cropguard.augment.domains import choose_routes
-from cropguard.augment.painting import Painter
+from cropguard.augment.full_resolution import Painter
 from cropguard.augment.sampling import Sampler
 from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.training import design_for, train_gan
-from cropguard.data.cache import square_photo
 from cropguard.data.manifest import Row, by_class
-from cropguard.data.unpaired import Leaves
-from cropguard.nn.activations import Activations
-from cropguard.nn.speed import tune
+from cropguard.data.modules.unpaired import Leaves
+from cropguard.data.photo.cache import square_photo
+from cropguard.nn.cpu.speed import tune
+from cropguard.nn.gan.activations import Activations
+from cropguard.tasks.gan.translation import Translation
 from cropguard.tasks.trainer import make_trainer
-from cropguard.tasks.translation import Translation
 
 WARM_UP = 4
 

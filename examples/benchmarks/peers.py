@@ -74,7 +74,7 @@ def lightning_epochs(folder, backbone, size):
     import torch
     from torchvision import datasets, transforms
 
-    from cropguard.nn.backbones import OWN, create_backbone
+    from cropguard.nn.backbones.registry import OWN, create_backbone
 
     augment = [
         transforms.RandomResizedCrop(int(size)),

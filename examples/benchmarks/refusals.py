@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import cropguard
-from cropguard.data.find import find_photos
-from cropguard.data.photo import resize
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.photo.reading import resize
 from cropguard.evaluate.metrics import wilson
 
 rng = np.random.default_rng(0)

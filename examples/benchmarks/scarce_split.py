@@ -7,7 +7,7 @@ import random
 import sys
 from pathlib import Path
 
-from cropguard.data.classes import is_healthy
+from cropguard.data.labels.class_names import is_healthy
 from cropguard.data.manifest import MANIFEST, Manifest, by_class
 from cropguard.data.source import Source
 from cropguard.segment.stage import segment

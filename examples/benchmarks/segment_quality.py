@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from segment_speed import METHODS, plain_grabcut
 
-from cropguard.data.find import find_photos
-from cropguard.data.photo import read_photo
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.photo.reading import read_photo
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.scoring import score
 from cropguard.segment.severity import DISEASED_FROM, measure

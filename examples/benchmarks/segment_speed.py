@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from cropguard.data.find import find_photos
 from cropguard.data.manifest import Manifest, Row
-from cropguard.data.photo import read_photo, resize
+from cropguard.data.photo.listing import find_photos
+from cropguard.data.photo.reading import read_photo, resize
 from cropguard.progress import usable_cores
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.stage import segment

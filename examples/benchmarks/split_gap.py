@@ -15,10 +15,10 @@ from leaves import file_number, mapped_classes, photos_in
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
-from cropguard.data.cache import photo_cache
-from cropguard.data.linking import Groups
-from cropguard.data.similar import survey
-from cropguard.evaluate.audit_learning import BACKBONE, SIDE, pretrained_features
+from cropguard.data.photo.cache import photo_cache
+from cropguard.data.similar.linking import Groups
+from cropguard.data.similar.search import survey
+from cropguard.evaluate.audit.model_checks import BACKBONE, SIDE, pretrained_features
 
 SEEDS, FOLDS = 5, 5
 

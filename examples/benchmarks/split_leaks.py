@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from cropguard.data.groups import group_entries
-from cropguard.data.similar import survey
+from cropguard.data.similar.search import survey
 from cropguard.data.source import Source
-from cropguard.data.split import split_groups
+from cropguard.data.split.grouping import group_entries
+from cropguard.data.split.splitting import split_groups
 
 METHODS = {
     "random": ("none", False),

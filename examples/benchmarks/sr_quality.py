@@ -13,13 +13,13 @@ import torch
 from scipy import stats
 from torchmetrics.functional.image import structural_similarity_index_measure as ssim
 
-from cropguard.augment.painting import as_tensor
-from cropguard.augment.saved import load_gan
+from cropguard.augment.full_resolution import as_tensor
 from cropguard.augment.sheets import save_image
-from cropguard.data.cache import square_photo
+from cropguard.augment.trained_generators import load_gan
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.photo import read_photo
-from cropguard.nn.upscaler import bicubic, halved
+from cropguard.data.photo.cache import square_photo
+from cropguard.data.photo.reading import read_photo
+from cropguard.nn.gan.upscaler import bicubic, halved
 
 run, small = (Path(name).resolve() for name in sys.argv[1:])
 manifest, generator = Manifest.load(run / "input.csv"), load_gan(run).generator

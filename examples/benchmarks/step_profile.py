@@ -7,9 +7,9 @@ import sys
 
 import torch
 
-from cropguard.nn.backbones import create_backbone
-from cropguard.nn.fusion import fuse_for_cpu
-from cropguard.nn.speed import keep_freed_memory, tune
+from cropguard.nn.backbones.registry import create_backbone
+from cropguard.nn.cpu.fusion import fuse_for_cpu
+from cropguard.nn.cpu.speed import keep_freed_memory, tune
 
 torch.set_num_threads(1)
 keep_freed_memory()

@@ -13,10 +13,10 @@ import numpy as np
 from leaves import photos_in
 from split_gap import features_of, labels_of
 
-from cropguard.data.classes import crop_of
-from cropguard.data.linking import Groups
-from cropguard.data.similar import survey
-from cropguard.evaluate.audit_learning import doubtful_labels
+from cropguard.data.labels.class_names import crop_of
+from cropguard.data.similar.linking import Groups
+from cropguard.data.similar.search import survey
+from cropguard.evaluate.audit.model_checks import doubtful_labels
 from cropguard.evaluate.metrics import wilson
 
 SEEDS = 3

@@ -12,9 +12,9 @@ from lightning import Callback
 
 from cropguard.augment import sampling
 from cropguard.augment.stage import augment
-from cropguard.data.datamodule import PhotoDataModule, PhotoOptions
 from cropguard.data.manifest import Manifest, Row
-from cropguard.data.photo import read_photo
+from cropguard.data.modules.photos import PhotoDataModule, PhotoOptions
+from cropguard.data.photo.reading import read_photo
 from cropguard.data.source import Source
 from cropguard.errors import CropGuardError, UsageError
 

@@ -6,13 +6,13 @@ import pytest
 import torch
 from PIL import Image
 
-from cropguard.augment.painting import Canvas, Painting, as_tensor
+from cropguard.augment.full_resolution import Canvas, Painting, as_tensor
 from cropguard.augment.sampling import Candidate, Harvest, Outcome
 from cropguard.augment.screening import Judge, kid, pixel_fault
 from cropguard.data.manifest import Row
-from cropguard.data.photo import read_photo
-from cropguard.data.unpaired import vary
-from cropguard.nn.translator import Paint
+from cropguard.data.modules.unpaired import vary
+from cropguard.data.photo.reading import read_photo
+from cropguard.nn.gan.translator import Paint
 
 
 def test_broken_images_are_named(sample):

@@ -13,13 +13,13 @@ import torch
 from PIL import Image
 
 import cropguard
-from cropguard.checkpoints import load_classifier
 from cropguard.data.manifest import Manifest
-from cropguard.deploy.checking import Check
-from cropguard.deploy.cutter import cutter_for
 from cropguard.deploy.export import export
+from cropguard.deploy.export_check import Check
 from cropguard.deploy.formats import module_of, torchscript
+from cropguard.deploy.input_cutouts import cutter_for
 from cropguard.errors import CropGuardError
+from cropguard.runs.checkpoints import load_classifier
 from cropguard.weights import READY, SEGMENTER
 
 TORCH_ALONE = """

@@ -8,8 +8,8 @@ import tiny
 from PIL import Image
 
 import cropguard
+from cropguard.data.datasets.sample import write_sample
 from cropguard.data.manifest import Manifest
-from cropguard.data.sample import write_sample
 from cropguard.evaluate.calibration import trust_scores
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cropguard.data.photo import read_photo
+from cropguard.data.photo.reading import read_photo
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.scoring import score

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cropguard.data.photo import Mask
+from cropguard.data.photo.reading import Mask
 from cropguard.segment.scoring import concordance, count_overlap, score_counts
 from cropguard.segment.severity import area_matters, measure, summarise
 

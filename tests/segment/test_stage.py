@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from cropguard.data.manifest import Manifest
-from cropguard.data.photo import read_photo
+from cropguard.data.photo.reading import read_photo
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.segment import stage

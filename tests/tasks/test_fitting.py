@@ -6,10 +6,10 @@ import pytest
 import tiny
 import torch
 
-from cropguard.checkpoints import read_checkpoint
-from cropguard.data.learnt import also_learnt
+from cropguard.data.training_record import also_learnt
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.tasks.classification import Classifier
+from cropguard.runs.checkpoints import read_checkpoint
+from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.optimizers import scheduled_optimizer
 from cropguard.tasks.recipe import load_recipe
@@ -141,7 +141,7 @@ def test_the_head_is_fitted_first_and_frozen_layers_stay_still(recipe, monkeypat
     def untrained(name, pretrained, *arguments):
         return create_backbone(name, False, *arguments)
 
-    from cropguard.nn.backbones import create_backbone
+    from cropguard.nn.backbones.registry import create_backbone
 
     monkeypatch.setattr("cropguard.nn.inference.create_backbone", untrained)
     recipe = recipe.changed({"model.pretrained": True, "model.frozen": 0.5, "model.frozen_statistics": True})

@@ -7,9 +7,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 from cropguard.deploy.runtimes import EXAMPLE_SHAPE, METADATA, Answers, as_batch, parse_metadata
-from cropguard.onnx_session import open_session
+from cropguard.io.onnx_session import open_session
 
 if TYPE_CHECKING:
     from onnx import ModelProto

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from cropguard.data.photo import Pixels
+from cropguard.data.photo.reading import Pixels
 from cropguard.deploy.checkpoint_runtime import use_one_core_in_workers
 from cropguard.deploy.runtimes import EXAMPLE_SHAPE, METADATA, Answers, as_batch, parse_metadata
 from cropguard.errors import CropGuardError

@@ -1,0 +1,1 @@
+"""Public datasets to download, and the generated sample."""

@@ -1,0 +1,64 @@
+"""What a classifier is shown of a photo."""
+
+import hashlib
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from cropguard.data.manifest import Row
+from cropguard.data.modules.backgrounds import on_background
+from cropguard.data.modules.loaders import Draw
+from cropguard.data.modules.transforms import Augmenter
+from cropguard.data.photo.cache import square_photo
+from cropguard.data.photo.reading import Pixels
+
+IGNORED = -1  # the label of an unlabelled photo, and of a repeat that only evens out the processes' shares
+TokenCache = Callable[..., NDArray[Any]]  # of a photo, or of a photo, a view's name and what draws that view
+
+
+@dataclass(frozen=True)
+class Views:
+    """Pixels, new at each draw; or with `tokens`, those of one of `cached_views` fixed views."""
+
+    rows: Sequence[Row]
+    class_index: Mapping[str, int]
+    augmenter: Augmenter
+    backgrounds: Sequence[Path]
+    tokens: TokenCache | None
+    cached_views: int
+
+    def plain(self, draw: Draw) -> tuple[Tensor, int]:
+        row = self.rows[draw.item]
+        inputs = self.tokens(row.path) if self.tokens else square_photo(row.path, self.augmenter.size)
+        return torch.from_numpy(inputs), self.class_index[row.label] if draw.counts else IGNORED
+
+    def for_training(self, draw: Draw) -> tuple[Tensor, int, int]:
+        row = self.rows[draw.item]
+        if not self.tokens:
+            inputs = self._view(row, draw.seed)
+        elif view := draw.seed % self.cached_views:
+            seed = zlib.crc32(ascii((row.path.name, view)).encode()) >> 1
+            inputs = self.tokens(
+                row.path, f"{seed}-{row.mask}-{self._changes}", partial(self._view, row, seed)
+            )
+        else:
+            inputs = self.tokens(row.path)
+        return torch.from_numpy(inputs), self.class_index.get(row.label, IGNORED), draw.item
+
+    def _view(self, row: Row, seed: int) -> Pixels:
+        pixels = square_photo(row.path, self.augmenter.source_side)
+        if self.backgrounds:
+            pixels = on_background(pixels, row, self.backgrounds, seed)
+        return np.ascontiguousarray(self.augmenter(pixels, seed))
+
+    @cached_property
+    def _changes(self) -> str:
+        return hashlib.sha256(ascii((self.augmenter.steps, self.backgrounds)).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Grouping, stratifying and joining datasets."""

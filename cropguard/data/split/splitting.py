@@ -1,0 +1,125 @@
+"""The seeded, stratified, grouped split, around whatever split the user made."""
+
+import logging
+import os
+import random
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cropguard.data.labels.entry import Entry
+from cropguard.data.manifest import Row, Split
+from cropguard.data.similar.shooting_order import places_by_name
+from cropguard.data.split.stratifying import deal
+from cropguard.errors import UsageError
+from cropguard.wording import some
+
+log = logging.getLogger(__name__)
+
+Labels = Mapping[str, Sequence[str]]  # for each group, the labels of its photos
+Places = Mapping[str, float] | None  # for each group, where it lies in shooting order
+
+
+def split_groups(
+    groups: Sequence[Sequence[Entry]],
+    *,
+    val: float,
+    test: float,
+    seed: int,
+    folds: int | None = None,
+    fold: int = 0,
+    in_runs: bool = False,
+) -> list[Row]:
+    """Rows in order of path. The user's validation and test sets stay; one they lack comes out of train.
+
+    With `folds`, fold number `fold` is the test set, or the validation set where the user has a test set.
+    `in_runs` holds out runs of file numbers, which keeps most shots of a leaf together even when ungrouped.
+    """
+    named = _named(groups)
+    splits: dict[str, Split] = {
+        name: split for name, group in named.items() if (split := group[0].split) and split != "train"
+    }
+    pool = {name: [entry.label for entry in group] for name, group in named.items() if name not in splits}
+    known = {name for name in pool if all(entry.group for entry in named[name])}
+    places = _places(pool, known, seed) if in_runs and pool else None
+    given = set(splits.values())
+    shares: dict[Split, float] = {"test": test, "val": val}
+    if folds:
+        rotating: Split = "val" if "test" in given else "test"
+        held = _fold(pool, folds, fold, seed, places)
+        splits |= dict.fromkeys(held, rotating)
+        pool = {name: labels for name, labels in pool.items() if name not in held}
+        given.add(rotating)
+        shares["val"] = val * folds / (folds - 1)
+    splits |= _by_shares(
+        pool, {s: share for s, share in shares.items() if share and s not in given}, seed, places
+    )
+    rows = [
+        Row(entry.path, entry.label, name, splits[name]) for name, group in named.items() for entry in group
+    ]
+    return sorted(rows, key=lambda row: str(row.path))
+
+
+def _named(groups: Sequence[Sequence[Entry]]) -> dict[str, Sequence[Entry]]:
+    """Each group under its first photo's relative path, which is the same wherever the folder is."""
+    base = Path(os.path.commonpath({os.path.dirname(e.path) for group in groups for e in group}))  # noqa: PTH120
+    start = len(base.as_posix().rstrip("/")) + 1
+    named: dict[str, Sequence[Entry]] = {}
+    for group in groups:
+        name = min(unicodedata.normalize("NFC", entry.path.as_posix()[start:]) for entry in group)
+        while name in named:
+            name += "+"
+        named[name] = group
+    return named
+
+
+def _places(pool: Labels, known: set[str], seed: int) -> Places:
+    """Runs are a guess at which photos share a leaf. Groups that are known need none, so are scattered."""
+    names = sorted(pool)
+    places = dict(zip(names, places_by_name([Path(name) for name in names]).tolist(), strict=True))
+    scatter = random.Random(seed)
+    return places | {name: -scatter.random() for name in sorted(known)}
+
+
+def _by_shares(pool: Labels, shares: dict[Split, float], seed: int, places: Places) -> dict[str, Split]:
+    if not shares or not pool:
+        return dict.fromkeys(pool, "train")
+    parts: list[Split] = [*shares, "train"]
+    tiny = {label for label, groups in _groups_by_class(pool).items() if groups < len(parts)}
+    dealt = deal(
+        pool, [*shares.values(), 1 - sum(shares.values())], seed, places, home=len(shares), stay_home=tiny
+    )
+    tiny -= {label for name, part in dealt.items() if parts[part] != "train" for label in pool[name]}
+    _tell_of_tiny(tiny, len(parts))
+    for index, split in enumerate(shares):
+        present = {label for name, part in dealt.items() if part == index for label in pool[name]}
+        if absent := _groups_by_class(pool).keys() - present - tiny:
+            log.warning("The groups leave the %s set without these classes: %s.", split, some(sorted(absent)))
+    return {name: parts[part] for name, part in dealt.items()}
+
+
+def _fold(pool: Labels, folds: int, fold: int, seed: int, places: Places) -> set[str]:
+    """The groups of one fold. A class's only group is in no fold: nothing would be left to learn from."""
+    tiny = {label for label, groups in _groups_by_class(pool).items() if groups < 2}
+    _tell_of_tiny(tiny, 2)
+    free = {name: labels for name, labels in pool.items() if not tiny.issuperset(labels)}
+    if len(free) < folds:
+        raise UsageError(
+            f"{folds} folds need {folds} groups of photos, and there are {len(free)}. Use fewer."
+        )
+    return {name for name, part in deal(free, [1 / folds] * folds, seed, places).items() if part == fold}
+
+
+def _groups_by_class(pool: Labels) -> Counter[str]:
+    return Counter(label for labels in pool.values() for label in set(labels))
+
+
+def _tell_of_tiny(labels: set[str], needed: int) -> None:
+    if labels:
+        log.warning(
+            "These classes have fewer than %d separate leaves or groups, too few to hold any out, so they "
+            "stay in train: %s. Add photos of other leaves.",
+            needed,
+            some(sorted(labels)),
+        )

@@ -1,0 +1,1 @@
+"""The phone app. Its own pages and scripts are in `static`."""

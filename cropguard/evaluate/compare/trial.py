@@ -1,0 +1,102 @@
+"""One row of a comparison, trained once and scored."""
+
+import csv
+import json
+import pickle
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import torch
+
+from cropguard.data.manifest import Manifest, Row
+from cropguard.data.modules.photos import channels_first
+from cropguard.data.photo.cache import square_photo
+from cropguard.evaluate.compare.classical import describe, describe_rows, fit_classical
+from cropguard.evaluate.compare.table import Classical
+from cropguard.io.files import write_json
+from cropguard.nn.inference import InferenceGraph
+from cropguard.runs.checkpoints import KEY, read_checkpoint, weights_under
+from cropguard.runs.model_lookup import BEST
+from cropguard.tasks.classifier.scoring import answers_of
+from cropguard.tasks.fitting import fit
+from cropguard.tasks.recipe import Recipe
+from cropguard.tasks.trainer import HARDWARE_OPTIONS
+from cropguard.timing import median_milliseconds
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The four lists have an entry for each scored photo."""
+
+    photos: list[str]  # the originals, so that a row on cut-outs pairs with a row on whole photos
+    groups: list[str]
+    labels: list[str]
+    answers: list[str]
+    parameters: int | None
+    megabytes: float
+    training_seconds: float
+    milliseconds_per_photo: float
+
+    def save(self, path: Path) -> None:
+        write_json(path, asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_text(encoding="utf-8")))
+
+
+def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], folder: Path) -> Trial:
+    started = time.perf_counter()
+    fit(recipe, folder, resume=True)
+    # After a resume, the clock has missed the earlier epochs.
+    seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
+    checkpoint = read_checkpoint(folder / BEST, "classifier")
+    # The user's own recipe names the code to run, so a class path needs no CROPGUARD_TRUST here.
+    spec = checkpoint[KEY]["spec"]
+    graph = InferenceGraph.restore(spec, weights_under(checkpoint, "graph"), trusted=recipe.model["backbone"])
+    device = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
+    best = answers_of(graph.for_speed(), scored, device, recipe.data.batch_size, recipe.data.workers)[
+        0
+    ].argmax(dim=1)
+    image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
+    with torch.inference_mode():
+        milliseconds = median_milliseconds(partial(graph.cpu().eval().answer, image))
+    return Trial(
+        *_truth(scored),
+        answers=[spec["classes"][index] for index in best.tolist()],
+        parameters=sum(weights.numel() for weights in graph.parameters()),
+        megabytes=sum(weights.nbytes for weights in graph.parameters()) / 1e6,
+        training_seconds=seconds,
+        milliseconds_per_photo=milliseconds,
+    )
+
+
+def classical_trial(method: Classical, recipe: Recipe, manifest: Manifest, scored: Sequence[Row]) -> Trial:
+    started, size = time.perf_counter(), recipe.data.image_size
+    model = fit_classical(method, manifest, size, recipe.seed)
+    return Trial(
+        *_truth(scored),
+        training_seconds=time.perf_counter() - started,
+        answers=model.predict(describe_rows(scored, size)).tolist(),
+        parameters=None,
+        megabytes=len(pickle.dumps(model)) / 1e6,
+        milliseconds_per_photo=median_milliseconds(
+            lambda: model.predict([describe(square_photo(scored[0].path, size))])
+        ),
+    )
+
+
+def _truth(rows: Sequence[Row]) -> tuple[list[str], list[str], list[str]]:
+    photos = [str(row.source or row.path) for row in rows]
+    return photos, [row.group for row in rows], [row.label for row in rows]
+
+
+def _epoch_seconds(history: Path) -> float:
+    if not history.exists():
+        return 0.0
+    with history.open(newline="", encoding="utf-8") as file:
+        return sum(float(epoch["seconds"]) for epoch in csv.DictReader(file))

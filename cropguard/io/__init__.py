@@ -1,0 +1,1 @@
+"""Files and the network: atomic writes, tables, YAML, HTTP and ONNX."""

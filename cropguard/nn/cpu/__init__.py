@@ -1,0 +1,1 @@
+"""Making networks fast on a CPU."""

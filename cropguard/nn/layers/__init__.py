@@ -1,0 +1,1 @@
+"""The layers that backbones and GANs are made of."""

@@ -1,0 +1,76 @@
+"""A classifier's features for a list of photos, with a frozen transformer's tokens taken from the cache."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from cropguard.data.modules.photos import channels_first
+from cropguard.data.photo.cache import photo_cache, square_photo
+from cropguard.data.photo.reading import Pixels
+from cropguard.nn.backbones.attentive import Attentive
+from cropguard.nn.cpu.int8 import cpu_has_int8, in_int8
+from cropguard.nn.inference import InferenceGraph
+from cropguard.progress import track
+
+BATCH = 16
+
+
+class Tokens:
+    """The output of an `Attentive` backbone's encoder, computed once for each view of a photo."""
+
+    def __init__(self, graph: InferenceGraph) -> None:
+        assert isinstance(graph.backbone, Attentive)
+        self.graph, self.encoder = graph, graph.backbone.encoder
+        weights = torch.cat([weight.flatten()[:16] for weight in self.encoder.parameters()]).cpu().numpy()
+        self.name = f"tokens-{hashlib.sha256(weights.tobytes()).hexdigest()}-{graph.image_size}"
+
+    def __call__(self, photo: Path, view: str = "", draw: Callable[[], Pixels] | None = None) -> NDArray[Any]:
+        """Of the whole photo, or of what `draw` makes of it, which `view` must describe."""
+
+        @torch.no_grad()
+        def compute(_: Path) -> NDArray[Any]:
+            pixels = draw() if draw else square_photo(photo, self.graph.image_size)
+            image = channels_first(torch.tensor(pixels, device=self.graph.mean.device)[None])
+            with torch.autocast("cpu", enabled=False):
+                tokens: Tensor = self._network.eval().forward_features(self.graph.normalise(image))
+            return tokens[0].half().cpu().numpy()
+
+        return photo_cache().get(photo, f"{self.name}-{self._in_int8}-{view}", compute)
+
+    @property
+    def _in_int8(self) -> bool:
+        return self.graph.mean.is_cpu and cpu_has_int8()
+
+    @cached_property
+    def _network(self) -> Any:
+        return in_int8(self.encoder) if self._in_int8 else self.encoder
+
+
+def tokens_for(graph: InferenceGraph) -> Tokens | None:
+    return Tokens(graph) if isinstance(graph.backbone, Attentive) else None
+
+
+def features_of(graph: InferenceGraph, inputs: Tensor) -> Tensor:
+    """For a loader's batch: uint8 images [N, S, S, 3], or tokens [N, T, C]."""
+    if isinstance(graph.backbone, Attentive) and inputs.ndim == 3:
+        return graph.backbone.pool(inputs)
+    return graph.features(channels_first(inputs))
+
+
+@torch.no_grad()
+def describe(graph: InferenceGraph, photos: Sequence[Path], description: str) -> Tensor:
+    """[photos, features] on the CPU, from the graph's device. It must be in eval mode."""
+    load = tokens_for(graph) or (lambda photo: square_photo(photo, graph.image_size))
+    starts = range(0, len(photos), BATCH)
+    batches = [torch.zeros(0, graph.head.in_features)]
+    for start in track(starts, description, len(starts)):
+        inputs = torch.from_numpy(np.stack([load(photo) for photo in photos[start : start + BATCH]]))
+        batches.append(features_of(graph, inputs.to(graph.mean.device)).float().cpu())
+    return torch.cat(batches)

@@ -1,0 +1,1 @@
+"""The GANs' LightningModules."""

@@ -1,0 +1,1 @@
+"""The segmenter's LightningModule and its file."""

@@ -1,0 +1,61 @@
+"""The segmenter's one file: an ONNX graph whose half-precision weights keep their torch names.
+
+ONNX Runtime runs it as it is, and torch reads the weights back for fine-tuning and for exports.
+"""
+
+import io
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from google.protobuf.message import DecodeError
+from onnx import helper
+
+from cropguard.errors import CropGuardError, check_format
+from cropguard.io.files import atomic
+from cropguard.io.onnx_weights import named_weights, narrow_weights
+from cropguard.nn.segmenter import Outliner, Segmenter
+from cropguard.weights import SEGMENTER, SEGMENTER_FORMAT, SEGMENTER_KEY, SEGMENTER_SIDE, not_a_segmenter
+
+
+def save_segmenter(network: Segmenter, path: Path) -> None:
+    outliner = Outliner(Segmenter()).eval()  # a new one, without the fused layers of training
+    outliner.network.load_state_dict(network.state_dict())
+    exported = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        # The tracing exporter, without folding, is the one that leaves every weight under its own name.
+        torch.onnx.export(
+            outliner,
+            (torch.zeros(1, 3, SEGMENTER_SIDE, SEGMENTER_SIDE),),
+            exported,  # type: ignore[arg-type]
+            dynamo=False,
+            do_constant_folding=False,
+            keep_initializers_as_inputs=True,  # or equal weights would be merged
+            input_names=["pixels"],
+            output_names=["logits"],
+        )
+    model = onnx.load_from_string(exported.getvalue())
+    graph = model.graph
+    del graph.input[1:]
+    narrow_weights(model, "float16")
+    for node in graph.node:
+        node.ClearField("doc_string")
+    helper.set_model_props(model, {SEGMENTER_KEY: str(SEGMENTER_FORMAT)})
+    with atomic(path) as partial:
+        partial.write_bytes(model.SerializeToString())
+
+
+def load_network(path: Path | None = None) -> Segmenter:
+    """The network in a segmenter's file or run folder, or else the packaged one, ready to evaluate."""
+    path = path or SEGMENTER
+    path = path / SEGMENTER.name if path.is_dir() else path
+    try:
+        model = onnx.load_from_string(path.read_bytes())
+        version = {entry.key: entry.value for entry in model.metadata_props}[SEGMENTER_KEY]
+    except (DecodeError, KeyError):
+        raise CropGuardError(not_a_segmenter(path)) from None
+    check_format(version, SEGMENTER_FORMAT, path)
+    network = Segmenter()
+    network.load_state_dict({name: torch.tensor(it) for name, it in named_weights(model, "network.").items()})
+    return network.eval()

@@ -1,0 +1,53 @@
+"""`cropguard data audit`"""
+
+from pathlib import Path
+
+from cropguard_cli import console
+from cropguard_cli.options import command_parser
+
+EXAMPLE = "cropguard data audit data\ncropguard data audit labels.csv --json --quick"
+NAMES_SHOWN = 10
+
+
+def data_audit(folder: Path, json: bool, quick: bool, output: Path | None) -> None:
+    from cropguard.data.source import Source
+    from cropguard.evaluate.audit.checks import audit
+    from cropguard.evaluate.audit.report import findings, refuse_output_in_data, write_report
+    from cropguard.runs.folder import open_run
+
+    refuse_output_in_data(folder.expanduser(), output)
+    entries = Source(folder).entries()
+    with open_run("audit", output, {"data": folder, "quick": quick}) as run:
+        result = audit(entries, check_labels=not quick)
+        page = write_report(result, folder, run.folder)
+    if json:
+        console.say_json({**result.as_json(), "page": page})
+        return
+
+    splits = result.splits
+    rows = [
+        (name, *(sizes[name] for sizes in splits.values()), size) for name, size in result.classes.items()
+    ]
+    total = ("all", *(sizes.total() for sizes in splits.values()), len(result.photos))
+    console.table(["class", *splits, "photos"], [*rows, total])
+    console.say("")
+    for finding in findings(result):
+        console.say(f"{'!' if finding.needs_attention else ' '} {finding.title}: {finding.result}")
+        if finding.key == "unreadable":
+            for _, error in result.unreadable[:NAMES_SHOWN]:
+                console.say(f"    {error}")
+    console.say(f"\nThumbnails, advice and full lists: {page} and the JSON beside it")
+
+
+def main(arguments: list[str]) -> None:
+    description = "Look for unreadable files, duplicates, leaks, wrong labels and bias. No photo is changed."
+    parser = command_parser("data audit", description, EXAMPLE)
+    parser.usage = "%(prog)s [DIR] [OPTIONS]"
+    layouts = "Class folders, train/val/test folders, a labels CSV, or an earlier stage's output."
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=layouts)
+    parser.add_argument("--data.root", type=Path, default=Path("data"), help="Stands for DIR.")
+    parser.add_switch("--json", "Print one JSON object.")
+    parser.add_switch("--quick", "Leave out the search for wrong labels, which needs pretrained weights.")
+    parser.add_argument("--output", type=Path, help="Folder. By default a new one in ./runs.")
+    options = parser.parse_args(arguments)
+    data_audit(options.folder or options.data.root, options.json, options.quick, options.output)

@@ -1,0 +1,24 @@
+"""`cropguard data download`."""
+
+from pathlib import Path
+
+from cropguard.data.datasets.download import download
+from cropguard.wording import counted
+from cropguard_cli import console
+from cropguard_cli.options import call_with_options
+
+
+def fetch(name: str, folder: Path, url: str | None = None, sha256: str | None = None) -> None:
+    """Fetch PlantVillage or PlantDoc from its authors. PlantVillage's archive runs to gigabytes.
+
+    Args:
+        name: plantvillage or plantdoc.
+        folder: A new or empty folder.
+        url: A mirror of the authors' ZIP archive.
+        sha256: The checksum that the archive must have.
+    """
+    console.say(f"Wrote {counted(download(name, folder, url, sha256), 'photo')} to {folder}.")
+
+
+def main(arguments: list[str]) -> None:
+    call_with_options(fetch, arguments, name="data download", example="cropguard data download plantdoc data")

@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+import torch
+
+from cropguard.errors import CropGuardError, UsageError
+from cropguard.runs.checkpoints import load_classifier
+
+
+def edited(trained, change):
+    checkpoint = torch.load(trained / "best.ckpt", weights_only=True)
+    change(checkpoint)
+    torch.save(checkpoint, "edited.ckpt")
+    return Path("edited.ckpt")
+
+
+class MakesAFolder:
+    def __reduce__(self):
+        return Path.mkdir, (Path("called"),)
+
+
+def test_a_checkpoint_cannot_call_what_it_pickles(trained):
+    path = edited(trained, lambda checkpoint: checkpoint.update(extra=MakesAFolder()))
+    with pytest.raises(CropGuardError, match="plain values"):
+        load_classifier(path)
+    assert not Path("called").exists()
+
+
+def test_the_users_own_backbone_is_imported_only_with_consent(trained, tmp_path, monkeypatch):
+    Path("my_leaf_net.py").write_text(
+        "import pathlib, timm, torch\npathlib.Path('imported').touch()\n"
+        "class Net(torch.nn.Module):\n"
+        "    def __new__(cls):\n        return timm.create_model('test_efficientnet', num_classes=0)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    path = edited(
+        trained, lambda checkpoint: checkpoint["cropguard"]["spec"].update(backbone="my_leaf_net.Net")
+    )
+    with pytest.raises(UsageError, match=r"CROPGUARD_TRUST=my_leaf_net\.Net"):
+        load_classifier(path)
+    assert not Path("imported").exists()
+    monkeypatch.setenv("CROPGUARD_TRUST", "my_leaf_net.Net")
+    assert load_classifier(path)[0].head.out_features == 4
+
+
+def test_a_checkpoint_from_a_later_release_is_refused(trained):
+    with pytest.raises(CropGuardError, match="format version 2"):
+        load_classifier(edited(trained, lambda checkpoint: checkpoint["cropguard"].update(format=2)))
+
+
+def test_a_truncated_checkpoint_is_named(trained):
+    Path("cut.ckpt").write_bytes((trained / "best.ckpt").read_bytes()[:5000])
+    with pytest.raises(CropGuardError, match=r"cut\.ckpt is damaged"):
+        load_classifier(Path("cut.ckpt"))
