@@ -45,7 +45,8 @@ class Attentive(nn.Module):
         whole, patches = tokens[:, :1], tokens[:, self.prefix :]
         if self.training:  # half of them: it halves the cost, and no one patch can be memorised
             patches = patches[:, torch.randperm(patches.shape[1])[: (patches.shape[1] + 1) // 2]]
-        tokens = torch.cat([whole, patches], dim=1).float()
+        # Cached tokens are fp16, which a CPU's bf16 autocast cannot join.
+        tokens = torch.cat([whole.float(), patches.float()], dim=1)
         tokens = self.standardise(tokens.flatten(end_dim=1)).view_as(tokens)
         gathered = self.queries(tokens[:, 1:]).transpose(1, 2).softmax(dim=2) @ tokens[:, 1:]
         values = (gathered.transpose(0, 1) @ self.values).transpose(0, 1)
