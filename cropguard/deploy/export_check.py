@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cropguard.data.manifest import MANIFEST, Manifest, Row
-from cropguard.data.photo.reading import PhotoError, Pixels, read_photo, resize
+from cropguard.data.photo.reading import PhotoError, Pixels, read_for_model, resize
 from cropguard.deploy.checkpoint_runtime import CheckpointRuntime
 from cropguard.deploy.formats import open_runtime
 from cropguard.deploy.runtimes import Answers
@@ -44,8 +44,8 @@ def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
 
     def ask_both(row: Row) -> tuple[Row, Answers, Answers] | None:
         with suppress(PhotoError):
-            photo = read_photo(
-                row.source if row.source and export.metadata["segments"] else row.path, 2 * side
+            photo = read_for_model(
+                row.source if row.source and export.metadata["segments"] else row.path, side
             )
             return row, source([photo]), export([photo])
         return None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from cropguard.data.photo.reading import read_photo
+from cropguard.data.photo.reading import read_for_model
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.errors import CropGuardError, UsageError
@@ -30,7 +30,7 @@ class HeatMaps:
     def add(self, diagnosis: Diagnosis) -> Diagnosis:
         if not diagnosis.label or not diagnosis.path or diagnosis.seconds is not None:
             return diagnosis
-        photo = read_photo(Path(diagnosis.path), 2 * self.graph.image_size)
+        photo = read_for_model(Path(diagnosis.path), self.graph.image_size)
         seen = torch.tensor(self.grabcut(photo) if self.grabcut else photo)[None].permute(0, 3, 1, 2)
         image = self.graph.resize(self.cutter(seen))
         self.saved += 1  # the number keeps photos of one name apart

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 
 from cropguard.data.labels.class_names import crop_of, name_key
 from cropguard.data.photo.listing import find_photos
-from cropguard.data.photo.reading import PhotoError, Pixels, photo_circumstances, read_photo
+from cropguard.data.photo.reading import (
+    PhotoError,
+    Pixels,
+    photo_circumstances,
+    read_for_model,
+    require_usable_sides,
+)
 from cropguard.deploy.advice import Adviser, Language
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.formats import open_runtime
@@ -57,8 +63,6 @@ class Predictor:
         self._runtime = open_runtime(self.path)
         self.metadata = self._runtime.metadata
         self.classes: list[str] = self.metadata["classes"]
-        # Decoding smaller than this would show in what the network sees.
-        self.decoded_side = 2 * self.metadata["image_size"]
         self._allowed = _classes_of(crop, self.classes) if crop else None
         self._adviser = Adviser(self.classes, advice)
         self._language = language
@@ -107,11 +111,12 @@ class Predictor:
             path = Path(photo)
             if path.is_dir():
                 raise PhotoError(f"{path} is a folder with no photos in it that can be read.")
-            return read_photo(path, self.decoded_side)
+            return read_for_model(path, self.metadata["image_size"])
         if photo.dtype != np.uint8 or photo.ndim != 3 or photo.shape[2] != 3 or not photo.size:
             raise UsageError(
                 f"An array must be uint8 RGB of shape [H, W, 3], not {photo.dtype} {photo.shape}."
             )
+        require_usable_sides("An array", *photo.shape[1::-1])
         return np.ascontiguousarray(photo)
 
     def _answer(self, pixels: Pixels, probabilities: NDArray[np.float32], status: int) -> Diagnosis:

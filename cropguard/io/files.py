@@ -1,18 +1,24 @@
 """Writing files so that a kill or a full disk leaves the old file or the new one, never half of either."""
 
+import codecs
 import csv
 import hashlib
 import json
 import re
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cropguard.errors import UsageError
+from cropguard.errors import CropGuardError, UsageError
 
 PARTIAL = ".partial-"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class FileInUseError(CropGuardError, PermissionError):
+    """The old file stays, since it could not be replaced."""
 
 
 @contextmanager
@@ -22,9 +28,24 @@ def atomic(path: Path) -> Iterator[Path]:
     partial = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}{path.suffix}")
     try:
         yield partial
-        partial.replace(path)
+        _replace(partial, path)
+    except OSError as error:
+        if error.errno and (error.filename is None or PARTIAL in str(error.filename)):
+            error.filename = str(path)  # a full disk names no file, and the hidden one means nothing
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while another program has the file open. A virus scanner soon lets go."""
+    for pause in (0, 0.05, 0.2, 0.75):
+        time.sleep(pause)
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+    raise FileInUseError(f"{path} is open in another program, or is read-only. Close it, and try again.")
 
 
 def refuse_existing(path: Path, overwrite: bool, keep: Iterable[Path] = ()) -> None:
@@ -56,15 +77,21 @@ def write_json(path: Path, content: object) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False, default=str) + "\n")
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with (
-        atomic(path) as partial,
-        partial.open("w", newline="", encoding="utf-8", errors="surrogateescape") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows([_escape_cell(row.get(column)) for column in columns] for row in rows)
+def write_csv(
+    path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]], errors: str = "surrogateescape"
+) -> None:
+    """Read it as `utf-8-sig`. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+
+    By default a file name that is not UTF-8 keeps its bytes, so that the file can be found again.
+    """
+    with atomic(path) as partial:
+        with partial.open("w", newline="", encoding="utf-8", errors=errors) as file:
+            writer = csv.writer(file)
+            writer.writerow(columns)
+            writer.writerows([_escape_cell(row.get(column)) for column in columns] for row in rows)
+        # Excel needs the mark for all but ASCII. Elsewhere it would only trip plain UTF-8 readers.
+        if not (content := partial.read_bytes()).isascii():
+            partial.write_bytes(codecs.BOM_UTF8 + content)
 
 
 def _escape_cell(value: object) -> object:

@@ -26,7 +26,7 @@ class Segmented:
 
     @classmethod
     def load(cls, folder: Path) -> "Segmented":
-        with (folder / SEVERITY).open(newline="", encoding="utf-8", errors="surrogateescape") as file:
+        with (folder / SEVERITY).open(newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
             rows = {unescape_cell(row["path"]): row for row in csv.DictReader(file)}
         return cls(
             folder,

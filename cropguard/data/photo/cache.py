@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from cropguard.data.photo.reading import PhotoError, Pixels, read_photo, resize
+from cropguard.data.photo.reading import PhotoError, Pixels, read_for_model, resize
 from cropguard.errors import UsageError
 from cropguard.io.files import atomic
 
@@ -99,4 +99,6 @@ def _open_cache(root: Path, gigabytes: str) -> PhotoCache:
 
 def square_photo(path: Path, side: int) -> Pixels:
     """The whole photo, squeezed to `side` x `side`: nothing is cropped away."""
-    return photo_cache().get(path, f"square-{side}", lambda _: resize(read_photo(path, 2 * side), side, side))
+    return photo_cache().get(
+        path, f"squeezed-{side}", lambda _: resize(read_for_model(path, side), side, side)
+    )

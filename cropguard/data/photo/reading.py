@@ -24,6 +24,8 @@ from cropguard.errors import CropGuardError
 Pixels = NDArray[np.uint8]
 
 MAX_PIXELS = 200_000_000
+MAX_SIDE = 65_500  # the most that a JPEG can have
+WHOLE_UP_TO = 1024  # a model is given every pixel of a photo whose short side is no longer
 # Pillow refuses at twice its setting, from the header, and warns from the setting on.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -63,6 +65,23 @@ def read_photo(path: Path, at_least: int | None = None) -> Pixels:
         if at_least and (factor := min(image.size) // at_least) > 1:
             image = image.reduce(factor)
         return np.array(_upright(to_srgb(image, file.info.get("icc_profile")), orientation))
+
+
+def read_for_model(path: Path, image_size: int) -> Pixels:
+    """What a classifier is shown. Only a large photo is decoded at reduced scale, which is far quicker."""
+    return read_photo(path, decoded_side(image_size))
+
+
+def decoded_side(image_size: int) -> int:
+    """A photo is reduced by whole factors, so not at all until it is twice this size."""
+    return max(2 * image_size, WHOLE_UP_TO // 2 + 1)
+
+
+def require_usable_sides(name: object, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE:
+        raise PhotoError(
+            f"{name}: {width}x{height} is past the limit of {MAX_SIDE:,} pixels a side. Crop it."
+        )
 
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -140,6 +159,7 @@ def _open(path: Path) -> Iterator[ImageFile.ImageFile]:
             with Image.open(stream, formats=[kind]) as image:
                 if image.width * image.height > MAX_PIXELS:  # a host program may have lifted Pillow's limit
                     raise Image.DecompressionBombError
+                require_usable_sides(path, *image.size)
                 yield image
     except Image.DecompressionBombError:
         raise PhotoError(

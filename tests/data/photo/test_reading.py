@@ -11,7 +11,14 @@ import pytest
 from PIL import ExifTags, Image, ImageCms
 
 from cropguard.data.photo.listing import find_photos
-from cropguard.data.photo.reading import PhotoError, photo_size, photo_time, read_mask, read_photo
+from cropguard.data.photo.reading import (
+    PhotoError,
+    photo_size,
+    photo_time,
+    read_for_model,
+    read_mask,
+    read_photo,
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 COLOURS = np.array([[(200, 60, 50), (70, 150, 60)], [(60, 80, 190), (210, 190, 90)]], dtype=np.uint8)
@@ -282,3 +289,17 @@ def test_reading_and_finding_import_nothing_heavy():
         "print({'torch', 'cv2', 'scipy', 'sklearn', 'pandas', 'pi_heif'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("size", "shape"), [((1024, 1024), (1024, 1024)), ((4000, 3000), (750, 1000))])
+def test_a_model_is_shown_every_pixel_of_all_but_large_photos(tmp_path, size, shape):
+    Image.new("RGB", size).save(tmp_path / "leaf.jpg")
+    assert read_for_model(tmp_path / "leaf.jpg", 64).shape[:2] == shape
+
+
+@pytest.mark.parametrize("size", [(70_000, 2), (1, 70_000), (20_000_000, 1)])
+def test_a_strip_is_refused_from_its_header(tmp_path, size):
+    Image.new("1", size).save(tmp_path / "strip.png")
+    for read in (read_photo, read_mask, photo_size):
+        with pytest.raises(PhotoError, match="limit of 65,500 pixels a side"):
+            read(tmp_path / "strip.png")
