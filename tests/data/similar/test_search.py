@@ -147,10 +147,7 @@ def test_a_second_survey_decodes_nothing_and_agrees(strangers, tmp_path, monkeyp
 
 
 def test_the_survey_loads_no_heavy_library():
-    code = (
-        "import sys, cropguard.data.similar.search;"
-    code += "print({'torch', 'sklearn', 'scipy'} & set(sys.modules))"
-    )
+    code = "import sys, cropguard.data.similar.search;print({'torch', 'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
