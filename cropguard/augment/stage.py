@@ -21,7 +21,7 @@ from cropguard.data.cutouts import segmentation_of
 from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import MANIFEST, Manifest, Row, by_class
 from cropguard.data.modules.unpaired import Route
-from cropguard.data.source import Source
+from cropguard.data.source import Inventory, Source
 from cropguard.errors import UsageError, options_spelt
 from cropguard.io.files import write_csv, write_json
 from cropguard.nn.backbones.registry import is_built_in
@@ -83,7 +83,7 @@ def augment(
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
-    identity["photos"] = data.fingerprint()
+    identity["photos"] = Inventory(data).fingerprint()
     with open_run("augment", output, identity, resume) as run:
         if not run.finished:
             # A resumed GAN keeps the sizes of the device that it started on.

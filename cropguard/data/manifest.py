@@ -1,24 +1,29 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
+import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Literal, Self, cast, get_args
+from typing import Any, Literal, Self, get_args
 
 from cropguard.errors import CropGuardError, check_format
 from cropguard.io.files import write_csv
-from cropguard.io.table import NOT_TEXT, SAVE_AS, read_table, trim
+from cropguard.io.table import NOT_TEXT, SAVE_AS, column_key, read_table, trim
 
 Split = Literal["train", "val", "test"]
 Origin = Literal["real", "synthetic"]
 
 SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 MANIFEST = "manifest.csv"
-FORMAT = 1
-COLUMNS = ("path", "label", "group", "split", "origin", "source", "mask", "dataset", "format")
-_MAY_BE_EMPTY = {"source", "mask", "dataset"}
+FORMAT = 2
+_REQUIRED = ("path", "label", "group", "split", "origin")
+_PATHS = ("path", "source", "mask", "root")
+_UNIT_SEPARATOR = " | "
+
+Units = tuple[str, ...]  # what the user says a photo shows, coarsest first: ("plot=3", "plant=12")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,20 @@ class Row:
     source: Path | None = None  # the photo that this image was made from
     mask: Path | None = None  # 0 background, 1 leaf, 2 lesion
     dataset: str = ""  # where there are several, each is scored apart too
+    # The rest describe the original photo. Format 1 lacks them, and its fingerprints are of the repr.
+    content: str = field(default="", repr=False)  # its hash
+    units: Units = field(default=(), repr=False)
+    root: Path | None = field(default=None, repr=False)  # the folder or table that listed it
+    read_with: str = field(default="", repr=False)  # the options that read `root`, as JSON
+    listed_as: str = field(default="", repr=False)  # its label there
+
+    @property
+    def original(self) -> Path:
+        return self.source or self.path
+
+
+_FIELDS = tuple(each.name for each in fields(Row))
+COLUMNS = (*_FIELDS, "written_in", "format")
 
 
 class Manifest:
@@ -61,62 +80,62 @@ class Manifest:
         """Files inside the manifest's folder are stored relative to it, so that the folder can move."""
         folder = path.parent.resolve()
 
-        def stored(file: Path | None) -> str | None:
-            if file is None:
-                return None
-            return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+        def cell(value: object) -> object:
+            if isinstance(value, Path):
+                return (value.relative_to(folder) if value.is_relative_to(folder) else value).as_posix()
+            return _UNIT_SEPARATOR.join(value) if isinstance(value, tuple) else value
 
-        cells = (
-            (
-                stored(row.path),
-                row.label,
-                row.group,
-                row.split,
-                row.origin,
-                stored(row.source),
-                stored(row.mask),
-                row.dataset,
-            )
-            for row in self.rows
+        constants = {"written_in": folder.as_posix(), "format": FORMAT}
+        write_csv(
+            path, COLUMNS, ({name: cell(getattr(row, name)) for name in _FIELDS} | constants for row in self)
         )
-        write_csv(path, COLUMNS, (dict(zip(COLUMNS, (*row, FORMAT), strict=True)) for row in cells))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         folder = path.parent.resolve()
         remedy = "Make it again with the command that wrote it."
-        wanted = f"a manifest's columns ({', '.join(COLUMNS)})"
+        wanted = f"a manifest's columns ({', '.join(_REQUIRED)}, format)"
         table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, raw_names=True)
-        records = []
+        keys, rows = {name: column_key(name) for name in COLUMNS}, []
         for line, cells in table.rows:
-            record = {"dataset": ""} | {name: trim(cell) for name, cell in cells.items()}
-            version = record["format"].removesuffix(".0")
+            record = {name: trim(cells.get(key, "")) for name, key in keys.items()}
+            version = record.pop("format").removesuffix(".0")
             if not version.isdecimal():
                 raise CropGuardError(f"{path}, line {line}, is cut short or has no format number. {remedy}")
             check_format(int(version), FORMAT, path)  # first, since a later format may have other columns
-            if lost := [n for n in COLUMNS if n not in record or not (record[n] or n in _MAY_BE_EMPTY)]:
+            lost = [name for name in _REQUIRED if not record[name]] + sorted(
+                {"source", "mask"} - cells.keys()
+            )
+            if lost:
                 raise CropGuardError(f"{path}, line {line}, has no {lost[0]}. {remedy}")
             # Bytes that are not UTF-8 belong only in the names of files that really have them.
             if NOT_TEXT.search(record["path"] + record["label"]) and not (
                 (folder / record["path"]).exists() and record["label"] in record["path"] + record["source"]
             ):
                 raise CropGuardError(f"{path}, line {line}, is not UTF-8 text. {SAVE_AS}")
-            records.append(record)
-        if not records:
+            rows.append(_row(record, folder))
+        if not rows:
             raise CropGuardError(f"{path} lists no photos. {remedy}")
-        return cls(
-            Row(
-                folder / record["path"],
-                record["label"],
-                record["group"],
-                cast(Split, record["split"].lower()),
-                cast(Origin, record["origin"].lower()),
-                folder / record["source"] if record["source"] else None,
-                folder / record["mask"] if record["mask"] else None,
-                record["dataset"],
-            )
-            for record in records
-        )
+        return cls(rows)
+
+
+def _row(record: dict[str, str], folder: Path) -> Row:
+    written_in = record.pop("written_in")
+
+    def located(cell: str) -> Path:
+        """In a project that has moved, a file is where it was as seen from the manifest."""
+        if written_in not in ("", folder.as_posix()):
+            with suppress(ValueError):  # on two drives
+                moved = Path(os.path.normpath(folder / os.path.relpath(Path(written_in, cell), written_in)))
+                if moved.exists():
+                    return moved
+        return folder / cell
+
+    values: dict[str, Any] = record | {
+        name: located(record[name]) if record[name] else None for name in _PATHS
+    }
+    values["units"] = tuple(filter(None, record["units"].split(_UNIT_SEPARATOR)))
+    return Row(**values | {name: record[name].lower() for name in ("split", "origin")})
 
 
 def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:

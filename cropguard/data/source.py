@@ -1,11 +1,14 @@
 """From the user's folder or CSV to a manifest."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 
+from cropguard.data.content import contents_of
 from cropguard.data.labels.class_map import new_names
 from cropguard.data.labels.entry import Entry
 from cropguard.data.labels.folders import LAYOUT
@@ -14,14 +17,15 @@ from cropguard.data.labels.presets import preset_classes
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.split.grouping import Grouping, group_entries
 from cropguard.errors import UsageError
-from cropguard.io.files import fingerprint
+from cropguard.runs.fingerprint import Fingerprint
 from cropguard.wording import counted, some
 
-__all__ = ["Entry", "Source"]
+__all__ = ["Entry", "Inventory", "Source"]
 
 log = logging.getLogger(__name__)
 
 SPLITTING = ("val", "test", "split_seed", "grouping")
+READING = ("group_by",)  # the arguments of `discover` that a later look at the labels must repeat
 
 
 @dataclass(frozen=True)
@@ -61,29 +65,70 @@ class Source:
 
     def entries(self) -> list[Entry]:
         """The real photos and their labels, before any is read or split. One class is enough."""
-        if self.also:
-            return self._in_preset([entry for part in self._parts() for entry in part.entries()])
-        if path := find_manifest(self._root):
-            rows = self._stored_rows(path)
-            return [Entry(row.path, row.label, row.split, row.group) for row in rows if row.origin == "real"]
-        return self._in_preset(self._renamed(discover(self._root, self.group_by, self.hold_out)))
+        return Inventory(self).entries
+
+    def manifest(self) -> Manifest:
+        """Every usable photo, with its group and split. What is left out is logged."""
+        return Inventory(self).manifest()
 
     def source(self) -> "Source":
         """Without the options that a subclass adds."""
         return Source(**{field.name: getattr(self, field.name) for field in fields(Source)})
 
-    def fingerprint(self) -> str:
-        """Of the photos and their labels. Empty if they cannot be listed: `manifest` then says why."""
-        try:
-            entries = self.entries()
-        except UsageError:
-            return ""
-        return fingerprint((entry.path for entry in entries), entries)
+
+class Inventory:
+    """A source's photos as they are now. They are listed once, however much is asked of them."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.root, *others = roots = [Path(root).expanduser() for root in (source.root, *source.also)]
+        if len({root.resolve() for root in roots}) < len(roots):
+            raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")
+        self._parts = [Inventory(replace(source, root=it, also=(), preset=None)) for it in roots if others]
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        if self._parts:
+            return self._in_preset([entry for part in self._parts for entry in part.entries])
+        if self._stored:
+            return [
+                Entry(
+                    row.path,
+                    row.label,
+                    row.split,
+                    row.group,
+                    row.units,
+                    row.root,
+                    row.read_with,
+                    row.listed_as,
+                )
+                for row in self._stored
+                if row.origin == "real"
+            ]
+        reading = {name: value for name in READING if (value := getattr(self.source, name)) is not None}
+        found = discover(self.root, hold_out=self.source.hold_out, **reading)
+        root, read_with = self.root.resolve(), json.dumps(reading, ensure_ascii=False) if reading else ""
+        found = [replace(it, root=root, read_with=read_with, listed_as=it.label) for it in found]
+        return self._in_preset(self._renamed(found))
+
+    @cached_property
+    def contents(self) -> dict[Path, str]:
+        if self._parts:
+            return {path: content for part in self._parts for path, content in part.contents.items()}
+        return contents_of(photo.path for photo in self._stored or self.entries)
+
+    def fingerprint(self) -> Fingerprint:
+        """Of every image, synthetic ones too, with its label, group and split."""
+        facts = (
+            (number, self.contents[photo.path], photo.label, photo.split, photo.group)
+            for number, part in enumerate(self._parts or [self])
+            for photo in part._stored or part.entries
+        )
+        return Fingerprint.of(facts, format_1=([entry.path for entry in self.entries], self.entries))
 
     def manifest(self) -> Manifest:
-        """Every usable photo, with its group and split. What is left out is logged."""
         self._check_options()
-        manifest = Manifest(self._rows(alone=not self.also))
+        manifest = Manifest(self._joined() if self._parts else self._rows(alone=True))
         trained = {row.label for row in manifest.select("train")}
         if len(trained) < 2:
             raise UsageError(
@@ -104,43 +149,44 @@ class Source:
         )
         return manifest
 
-    @property
-    def _root(self) -> Path:
-        return Path(self.root).expanduser()
+    @cached_property
+    def _stored(self) -> list[Row]:
+        """The rows of an earlier stage, if that is what the root is."""
+        if self._parts or not (path := find_manifest(self.root)):
+            return []
+        rows = one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
+        return self._in_preset(self._renamed(rows))
 
-    def _parts(self) -> list["Source"]:
-        roots = [Path(root).expanduser() for root in (self.root, *self.also)]
-        if len({root.resolve() for root in roots}) < len(roots):
-            raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")
-        return [replace(self, root=root, also=(), preset=None) for root in roots]
+    def _joined(self) -> list[Row]:
+        from cropguard.data.split.joining import combine
+
+        placed = {entry.path for part in self._parts for entry in part.entries if entry.split}
+        datasets = {part.root: part._rows(alone=False) for part in self._parts}
+        return self._in_preset(combine(datasets, placed, by_units=self.source.grouping in ("all", "known")))
 
     def _rows(self, alone: bool) -> list[Row]:
-        if self.also:
-            from cropguard.data.split.joining import combine
-
-            return self._in_preset(combine({part.root: part._rows(alone) for part in self._parts()}))
-        path = find_manifest(self._root)
-        return self._kept_split(path) if path else self._new_split(alone)
+        return self._kept_split(alone) if self._stored else self._new_split(alone)
 
     def _renamed(self, photos: list[Labelled]) -> list[Labelled]:
-        if not self.class_map:
+        if not self.source.class_map:
             return photos
-        names = new_names(self.class_map, (photo.label for photo in photos))
+        names = new_names(self.source.class_map, (photo.label for photo in photos))
         return [replace(photo, label=names[photo.label]) for photo in photos]
 
     def _in_preset(self, photos: list[Labelled]) -> list[Labelled]:
-        kept = preset_classes(self.preset, {photo.label for photo in photos})
+        kept = preset_classes(self.source.preset, {photo.label for photo in photos})
         return [photo for photo in photos if photo.label in kept]
 
     def _check_options(self) -> None:
-        if self.folds is not None and self.folds < 2:
+        folds, val = self.source.folds, self.source.val
+        if folds is not None and folds < 2:
             raise UsageError("--data.folds must be 2 or more.")
-        if not 0 <= self.fold < (self.folds or 1):
+        if not 0 <= self.source.fold < (folds or 1):
             raise UsageError("--data.fold counts from 0, and must be below --data.folds.")
-        test = 1 / self.folds if self.folds else self.test
-        if not (self.val >= 0 and test >= 0 and self.val + test < 1):
+        test = 1 / folds if folds else self.source.test
+        if not (val >= 0 and test >= 0 and val + test < 1):
             raise UsageError(
-                f"--data.val ({self.val:g}) and --data.test ({test:g}) are shares, such as 0.15. "
+                f"--data.val ({val:g}) and --data.test ({test:g}) are shares, such as 0.15. "
                 "Neither may be negative, and together they must be below 1."
             )
 
@@ -149,44 +195,42 @@ class Source:
         from cropguard.data.similar.search import survey
         from cropguard.data.split.splitting import split_groups
 
-        entries = self.entries()
+        source, entries = self.source, self.entries
         if alone and len(labels := {entry.label for entry in entries}) < 2:
             raise UsageError(
                 f"{self.root} has only one class, {some(labels)}, and training needs two. {LAYOUT}"
             )
-        paths, guess = [entry.path for entry in entries], self.grouping == "all"
+        paths, guess = [entry.path for entry in entries], source.grouping == "all"
         found = survey(paths, [entry.label for entry in entries], bursts=guess)
         self._report_unreadable([found.unreadable[index] for index in sorted(found.unreadable)], entries)
-        groups = group_entries(entries, found, self.grouping)
-        return split_groups(
-            groups,
-            val=self.val,
-            test=self.test,
-            seed=self.split_seed,
-            folds=self.folds,
-            fold=self.fold,
+        rows = split_groups(
+            group_entries(entries, found, source.grouping),
+            val=source.val,
+            test=source.test,
+            seed=source.split_seed,
+            folds=source.folds,
+            fold=source.fold,
             in_runs=guess,
         )
+        return [replace(row, content=self.contents[row.path]) for row in rows]
 
-    def _stored_rows(self, path: Path) -> list[Row]:
-        rows = one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
-        return self._in_preset(self._renamed(rows))
-
-    def _kept_split(self, path: Path) -> list[Row]:
-        if self.folds or self.hold_out or self.group_by:
+    def _kept_split(self, alone: bool) -> list[Row]:
+        source, rows = self.source, self._stored
+        if source.folds or source.hold_out or source.group_by:
             raise UsageError(
-                f"{path} already has its split. Use --data.folds, --data.hold_out and --data.group_by "
+                f"{self.root} already has its split. Use --data.folds, --data.hold_out and --data.group_by "
                 "on the original photos."
             )
-        if not self.also and (
-            unused := [name for name in SPLITTING if getattr(self, name) != getattr(Source, name)]
+        if alone and (
+            unused := [name for name in SPLITTING if getattr(source, name) != getattr(Source, name)]
         ):
-            log.warning("%s already has its split, so --data.%s does not apply.", path, unused[0])
-        rows = self._stored_rows(path)
+            log.warning("%s already has its split, so --data.%s does not apply.", self.root, unused[0])
         missing = {row.path: f"{row.path}: no such file." for row in rows if not row.path.is_file()}
         real = [row for row in rows if row.origin == "real"]
         if real and all(row.path in missing for row in real):
-            raise UsageError(f"The photos that {path} lists are gone, such as {real[0].path}. Put them back.")
+            raise UsageError(
+                f"The photos that {self.root} lists are gone, such as {real[0].path}. Put them back."
+            )
         self._report_unreadable(list(missing.values()), rows)
         return [row for row in rows if row.path not in missing]
 

@@ -15,14 +15,16 @@ from typing import Any
 
 from cropguard.errors import CropGuardError, UsageError, check_format
 from cropguard.io.files import PARTIAL, write_json
+from cropguard.runs.fingerprint import Fingerprint
 
 log = logging.getLogger(__name__)
 
 RUNS = Path("runs")
 RECORD = "run.json"
-FORMAT = 1
+FORMAT = 2
 _LOCK = ".lock"
-_BOOKKEEPING = {RECORD, _LOCK, "config.yaml", "settings.json", "also-learnt.json", "manifest.csv"}
+_BOOKKEEPING = {RECORD, _LOCK, "config.yaml", "settings.json", "manifest.csv"}
+_PLACES = {"root", "also"}  # settings that may change, since a fingerprint stands for what is there
 # Lightning starts its other processes with the same command line; this tells them the folder.
 _FOLDER_VARIABLE = "CROPGUARD_RUN_FOLDER"
 
@@ -47,17 +49,50 @@ class Run:
         return path
 
 
+@dataclass(frozen=True)
+class _Identity:
+    """What a run must share with an earlier one to carry it on."""
+
+    kind: str
+    settings: Mapping[str, Any]
+
+    def record(self, finished: str | None) -> dict[str, Any]:
+        return {"format": FORMAT, "kind": self.kind, "settings": self._written(FORMAT), "finished": finished}
+
+    def matches(self, folder: Path) -> bool:
+        record = read_record(folder)
+        return record.get("kind") == self.kind and _essence(record["settings"]) == _essence(
+            self._written(record["format"])
+        )
+
+    def _written(self, format: int) -> Any:
+        def plain(value: object) -> object:
+            if isinstance(value, Fingerprint):
+                return value.in_format_1() if format == 1 else value.digest
+            return str(value)
+
+        return json.loads(json.dumps(self.settings, default=plain))
+
+
+def _essence(settings: Any) -> Any:
+    """Without what is unset, so that a release may add a setting."""
+    if isinstance(settings, dict):
+        return {k: _essence(v) for k, v in settings.items() if v is not None and k not in _PLACES}
+    return list(map(_essence, settings)) if isinstance(settings, list) else settings
+
+
 @contextmanager
 def open_run(
-    kind: str, output: Path | None, settings: Mapping[str, Any], resume: bool = False
+    kind: str, output: Path | None, settings: Mapping[str, Any], resume: bool | None = None
 ) -> Iterator[Run]:
     """Claim `output`, or a new folder under ./runs, and mark it finished if the block succeeds.
 
     `resume` carries on in `output`, or in the newest folder with this kind and these settings; with nothing
-    to carry on, it starts. A failure before any real work was saved leaves no folder behind.
+    to carry on, it starts. None is for a command that cannot resume.
+    A failure before any real work was saved leaves no folder behind.
     """
     output = Path(output) if output else None
-    identity = {"kind": kind, "settings": json.loads(json.dumps(settings, default=str))}
+    identity = _Identity(kind, settings)
     if not is_main_process():
         shared = output or _main_process_folder()
         yield Run(shared, _is_finished(shared))
@@ -88,51 +123,48 @@ def open_run(
         for leftover in list(folder.rglob(f"{PARTIAL}*")):
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
         try:
-            write_json(folder / RECORD, {"format": FORMAT, **identity, "finished": None})
+            write_json(folder / RECORD, identity.record(finished=None))
             yield Run(folder, finished=False)
         except BaseException:
             _remove_if_unused(folder, is_new)
             raise
-        write_json(folder / RECORD, {"format": FORMAT, **identity, "finished": datetime.now(UTC).isoformat()})
+        write_json(folder / RECORD, identity.record(finished=datetime.now(UTC).isoformat()))
 
 
 def read_record(folder: Path) -> dict[str, Any]:
     """A folder's kind, settings and finishing time; empty if it is no run."""
     try:
         record = json.loads((folder / RECORD).read_text(encoding="utf-8"))
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
-    if not isinstance(record, dict) or "kind" not in record:
-        return {}
-    check_format(record.get("format"), FORMAT, folder)
-    return record
+    match record:  # other tools also write files of that name
+        case {"format": int(version), "kind": str(), "settings": dict(), "finished": str() | None}:
+            check_format(version, FORMAT, folder)
+            return dict(record)
+    return {}
 
 
 def _is_finished(folder: Path) -> bool:
     return bool(read_record(folder).get("finished"))
 
 
-def _matches(folder: Path, identity: Mapping[str, Any]) -> bool:
-    return identity.items() <= read_record(folder).items()
-
-
-def _check_claim(folder: Path, identity: Mapping[str, Any], resume: bool) -> None:
+def _check_claim(folder: Path, identity: _Identity, resume: bool | None) -> None:
     if folder.is_file():
         raise UsageError(f"{folder} is a file. Give --output a new folder.")
     if not any(path.name != _LOCK and not path.name.startswith(PARTIAL) for path in folder.glob("*")):
         return
     if not resume:
-        remedy = ", or add --resume to carry on there" if _matches(folder, identity) else ""
+        remedy = ", or add --resume to carry on there" if resume is False and identity.matches(folder) else ""
         raise UsageError(f"{folder} is not empty. Choose another --output{remedy}.")
-    if not _matches(folder, identity):
+    if not identity.matches(folder):
         raise UsageError(
-            f"{folder} was not started by this command with these settings (see its {RECORD}). "
+            f"{folder} was not started by this command with these settings and photos (see its {RECORD}). "
             "Repeat the original command, or choose another --output."
         )
 
 
-def _newest_like(identity: Mapping[str, Any]) -> Path | None:
-    folders = [folder for folder in RUNS.glob("*") if _matches(folder, identity)]
+def _newest_like(identity: _Identity) -> Path | None:
+    folders = [folder for folder in RUNS.glob("*") if identity.matches(folder)]
     return max(folders, key=lambda folder: (folder / RECORD).stat().st_mtime_ns, default=None)
 
 

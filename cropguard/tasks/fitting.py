@@ -2,12 +2,13 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import torch
 import yaml
 
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.source import Source
+from cropguard.data.source import Inventory, Source
 from cropguard.data.training_record import ALSO_LEARNT
 from cropguard.errors import UsageError
 from cropguard.io.files import write_text
@@ -83,7 +84,11 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
 def run_identity(recipe: Recipe) -> dict[str, object]:
     """The settings and photos that a resumed run must repeat. It may move to other hardware."""
     trainer = {key: value for key, value in recipe.settings["trainer"].items() if key not in HARDWARE_OPTIONS}
-    return {**recipe.settings, "trainer": trainer, "photos": recipe.data.fingerprint()}
+    return {**recipe.settings, "trainer": trainer, "photos": inventory_fingerprint(recipe.data)}
+
+
+def inventory_fingerprint(data: Any) -> object:
+    return (Inventory(data) if isinstance(data, Source) else data).fingerprint()
 
 
 def _as_yaml(recipe: Recipe) -> str:

@@ -57,7 +57,7 @@ def test_excel_changes_nothing():
     [
         (TEXT[:-12], "line 3, is cut short"),
         (TEXT.replace("group", "plot"), "has no group"),
-        (TEXT.replace(",1\n", ",2\n"), "format version 2"),
+        (TEXT.replace(",1\n", ",3\n"), "format version 3"),
         (TEXT.replace("h,test", "g,test"), "two sides"),
         (TEXT.replace("test,real", "test,synthetic"), "only be a training row"),
         (TEXT.replace("test", "tset"), "unknown split"),

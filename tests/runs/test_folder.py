@@ -64,7 +64,7 @@ def test_resume_refuses_other_settings():
 
 def test_a_run_from_a_later_release_is_refused():
     folder = finished()
-    (folder / "run.json").write_text(json.dumps(read_record(folder) | {"format": 2}))
+    (folder / "run.json").write_text(json.dumps(read_record(folder) | {"format": 3}))
     with pytest.raises(CropGuardError, match="Upgrade"):
         read_record(folder)
 
@@ -76,3 +76,23 @@ def test_the_default_model_is_the_newest_finished_classifier():
     finished("augment")
     finished(output=finished("compare") / "row")
     assert find_model() == newest / "best.ckpt"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"kind": "train"}', '{"kind": "classifier", "format": "v2"}', "[1]", "{", "[" * 100_000],
+    ids=lambda text: text[:20],
+)
+def test_another_tools_run_is_passed_over(text):
+    ours = finished()
+    Path("runs/x").mkdir()
+    Path("runs/x/run.json").write_text(text)
+    assert find_model() == ours / "best.ckpt"
+
+
+@pytest.mark.parametrize(("resume", "is_advised"), [(False, True), (None, False)])
+def test_resuming_is_advised_only_by_a_command_that_can(resume, is_advised):
+    folder = interrupted(Path("out"))
+    with pytest.raises(UsageError) as refusal, open_run("classifier", folder, {}, resume):
+        pass
+    assert ("resume" in str(refusal.value)) == is_advised

@@ -1,10 +1,11 @@
 """A labelled photo as the user gave it, before it is read or split."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from cropguard.data.manifest import Split
+from cropguard.data.manifest import Row, Split, Units
 
 _SPLIT_NAME = re.compile(
     r"(?:(?P<train>train|training|训练集?)|(?P<val>val|valid|validate|validation|dev|验证集?)"
@@ -19,6 +20,19 @@ class Entry:
     label: str
     split: Split | None = None  # where the user put it
     group: str | None = None  # its leaf, plant or plot, where that is known
+    # As in a manifest's row. Format 1's fingerprints are of the repr.
+    units: Units = field(default=(), repr=False)
+    root: Path | None = field(default=None, repr=False)
+    read_with: str = field(default="", repr=False)
+    listed_as: str = field(default="", repr=False)
+
+    def as_row(self, group: str, split: Split) -> Row:
+        provenance: dict[str, Any] = {
+            "root": self.root,
+            "read_with": self.read_with,
+            "listed_as": self.listed_as,
+        }
+        return Row(self.path, self.label, group, split, units=self.units, **provenance)
 
 
 def split_named(name: str) -> Split | None:

@@ -31,7 +31,9 @@ def with_leaves(entries: list[Entry]) -> list[Entry]:
     own = {label: count.most_common(1)[0][0] for label, count in votes.items() if count}
     own |= match_classes(votes, {name for by_class in leaf_map.values() for name in by_class})
     return [
-        replace(entry, group=entry.group or leaf_by_class.get(own.get(entry.label, "")))
+        replace(entry, group=leaf, units=(f"leaf={leaf}",))
+        if not entry.group and (leaf := leaf_by_class.get(own.get(entry.label, "")))
+        else entry
         for entry, leaf_by_class in zip(entries, leaves, strict=True)
     ]
 

@@ -3,8 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from cropguard.data.labels.class_names import crop_of, name_key
@@ -59,7 +58,10 @@ def _with_label_columns(path: Path) -> Table:
 def csv_entries(table: Table, given: Split | None, group_by: str | None, hold_out: str | None) -> list[Entry]:
     """`given` is the split of rows that name none. `hold_out`, as `site=North,East`, picks the test rows."""
     path_key, split_key = _first(PATHS, table.columns) or "", _first(SPLITS, table.columns) or ""
-    group_key = _column(table, group_by) if group_by else _group_column(table)
+    unit_keys = list(
+        dict.fromkeys([*([_column(table, group_by)] if group_by else []), *_unit_columns(table)])
+    )
+    group_key = unit_keys[0] if unit_keys else ""
     label_of, is_held = _label_reader(table), _hold_out_test(table, hold_out)
     locator = Locator(table.path.parent)
     seen: dict[Path, tuple[int, Entry]] = {}
@@ -77,14 +79,17 @@ def csv_entries(table: Table, given: Split | None, group_by: str | None, hold_ou
         if len(found) > 1:
             raise UsageError(f"{where}: {name} could be {found[0]} or {found[1]}. Write its whole path.")
         group = _flag(cells.get(group_key, ""))
-        entry = Entry(found[0] if found else locator.direct(name), label, split, group or None)
+        units = tuple(
+            f"{key.removesuffix('id')}={value}" for key in unit_keys if (value := _flag(cells[key]))
+        )
+        entry = Entry(found[0] if found else locator.direct(name), label, split, group or None, units)
         first_line, first = seen.setdefault(entry.path, (line, entry))
         if name_key(first.label) != name_key(label):
             raise UsageError(
                 f"{table.path}, lines {first_line} and {line}: {name} has two labels, "
                 f"{first.label} and {label}. Keep one."
             )
-        if replace(first, label=label) != entry:
+        if (first.split, first.group) != (entry.split, entry.group):
             raise UsageError(
                 f"{table.path}, lines {first_line} and {line}: {name} has two splits or groups. Keep one."
             )
@@ -108,13 +113,12 @@ def _column(table: Table, name: str) -> str:
     return column_key(name)
 
 
-def _group_column(table: Table) -> str:
-    """The coarsest. A `plant` column that says Tomato or Potato names the crop, and is no group."""
+def _unit_columns(table: Table) -> Iterator[str]:
+    """Coarsest first. A `plant` column that says Tomato or Potato names the crop, and is no group."""
     for key in GROUPS.split():
         values = {_flag(cell) for cell in {cells.get(key, "") for _, cells in table.rows}} - {""}
         if 2 * sum(bool(crop_of(value)) and not re.search(r"\d", value) for value in values) < len(values):
-            return key
-    return ""
+            yield key
 
 
 def _value(cell: str) -> str:

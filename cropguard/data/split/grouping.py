@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from cropguard.data.labels.entry import Entry
+from cropguard.data.manifest import Units
 from cropguard.data.similar.linking import Groups
 from cropguard.wording import counted, some
 
@@ -17,6 +18,22 @@ log = logging.getLogger(__name__)
 Grouping = Literal["all", "known", "copies", "none"]
 Pair = tuple[int, int]
 _RANK = {None: 0, "train": 0, "val": 1, "test": 2}
+UNIQUE_NUMBERS = "If numbers restart at each site, make them unique."
+
+
+def sharing_a_unit(photos: Sequence[Units], others: Sequence[Units]) -> dict[int, int]:
+    """For each photo that shows a leaf, plant or plot of one of the others, which.
+
+    Finer numbers may restart within a coarser unit, so the one in common must be the coarsest of either.
+    """
+    every = {unit: index for index, units in enumerate(others) for unit in units}
+    coarsest = {units[0]: index for index, units in enumerate(others) if units}
+    return {
+        index: every[unit] if place == 0 else coarsest[unit]
+        for index, units in enumerate(photos)
+        for place, unit in enumerate(units)
+        if unit in (coarsest if place else every)
+    }
 
 
 def group_entries(entries: Sequence[Entry], found: "Survey", grouping: Grouping) -> list[list[Entry]]:
@@ -70,7 +87,7 @@ def _without_leaks(entries: Sequence[Entry], kept: list[int], sets: Groups, rela
         if paths := [entries[index].path for index in sorted(leaks) if _RANK[entries[index].split] == rank]:
             photos = counted(len(paths), f"{kind} photo")
             names = some(f"{path.parent.name}/{path.name}" for path in paths)
-            hint = "" if relation == "duplicate" else ". If numbers restart at each site, make them unique."
+            hint = "" if relation == "duplicate" else f". {UNIQUE_NUMBERS}"
             log.warning("Left out %s found to %s your %s photos: %s%s", photos, relation, held, names, hint)
     return [index for index in kept if index not in leaks]
 

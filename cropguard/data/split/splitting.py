@@ -55,9 +55,7 @@ def split_groups(
     splits |= _by_shares(
         pool, {s: share for s, share in shares.items() if share and s not in given}, seed, places
     )
-    rows = [
-        Row(entry.path, entry.label, name, splits[name]) for name, group in named.items() for entry in group
-    ]
+    rows = [entry.as_row(name, splits[name]) for name, group in named.items() for entry in group]
     return sorted(rows, key=lambda row: str(row.path))
 
 

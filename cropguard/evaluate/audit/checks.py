@@ -12,7 +12,7 @@ from cropguard.data.similar.linking import Groups
 from cropguard.data.similar.search import compare
 from cropguard.data.similar.signature import read_signatures
 from cropguard.errors import CropGuardError
-from cropguard.evaluate import audit_learning as learning
+from cropguard.evaluate.audit import model_checks as learning
 from cropguard.evaluate.audit.model_checks import Array, Background
 
 FORMAT = 1

@@ -50,3 +50,16 @@ def test_the_public_map_names_every_shared_class(shared):
     folders = (shared / "plantvillage", shared / "plantdoc/train", shared / "cucumber/train")
     labels = {path.name for folder in folders for path in folder.iterdir() if path.is_dir()}
     assert len(set(new_names("public", labels).values())) == 42
+
+
+def test_a_plant_in_two_tables_stays_on_one_side(sample):
+    photos = sorted(path for path in sample.glob("*/*.jpg"))
+    for name, part in {"june": photos[::2], "july": photos[1::2]}.items():
+        rows = (f"{path},{path.parent.name},{path.parent.name}{int(path.stem[-3:]) // 2}" for path in part)
+        Path(f"{name}.csv").write_text("path,label,plant\n" + "\n".join(rows))
+    # Another order and another length give the second table another split of its own.
+    lines = Path("july.csv").read_text().splitlines()
+    Path("july.csv").write_text("\n".join(lines[:1] + lines[:3:-1]))
+    both = Source(Path("june.csv"), also=(Path("july.csv"),), val=0.2, test=0.3).manifest()
+    assert len(both) == 45
+    assert len({(row.units, row.split) for row in both}) == len({row.units for row in both}) == 24
