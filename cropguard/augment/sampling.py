@@ -1,12 +1,10 @@
 """Sampling a trained GAN on every device, until each class has its images or too many were dropped."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,8 +16,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from cropguard.augment.full_resolution import Canvas, Painter, Painting, as_tensor
-from cropguard.augment.screening import JUDGE_SIDE, NEAR_COPY, Judge, is_near_copy, pixel_fault
+from cropguard.augment.screening import NEAR_COPY, Judge, drawing_fault, is_near_copy, pixel_fault
 from cropguard.augment.sheets import preview, save_image
+from cropguard.augment.single_generator_sampling import Maker
 from cropguard.data.manifest import Row
 from cropguard.data.modules.loaders import Draw, ordered_loader
 from cropguard.data.modules.unpaired import ORIENTATIONS, First
@@ -30,6 +29,8 @@ IMAGES = "synthetic"
 BATCH = 8
 TRIES_AN_IMAGE = 4
 PREVIEWS, MOST_FOR_KID = 64, 1000  # of each class's first candidates
+LATEST_COMPARED = 200  # of the kept images that a new one might repeat
+THUMBNAIL = 32
 
 
 def image_path(run: Path, classes: list[str], label: str, number: int) -> Path:
@@ -46,10 +47,18 @@ class Candidate(NamedTuple):
     seed: int
 
 
+class Made(NamedTuple):
+    image: Pixels
+    real: Pixels  # shown beside it
+    source: Row | None  # none if it was drawn from noise
+    thumbnail: Tensor
+    fault: str | None  # that its pixels show
+
+
 class Outcome(NamedTuple):
     candidate: Candidate
     fault: str | None
-    path: Path  # written only if there is no fault
+    row: Row  # its image is written only if there is no fault
     features: Tensor
     thumbnail: Tensor
     preview: bytes | None
@@ -65,7 +74,7 @@ class Harvest:
     dropped: Counter[str] = field(default_factory=Counter)
     features: list[Tensor] = field(default_factory=list)
     previews: list[tuple[str | None, bytes]] = field(default_factory=list)
-    _thumbnails: dict[tuple[Path, int], list[Tensor]] = field(default_factory=lambda: defaultdict(list))
+    _thumbnails: dict[object, list[Tensor]] = field(default_factory=lambda: defaultdict(list))
 
     def next_try(self) -> int:
         missing, tried = self.wanted - len(self.kept), len(self.kept) + self.dropped.total()
@@ -74,25 +83,16 @@ class Harvest:
     def add(self, outcome: Outcome, screen: bool) -> None:
         if len(self.kept) == self.wanted:
             return
-        (source, orientation, guide, *_), fault = outcome.candidate, outcome.fault
-        siblings = self._thumbnails[source.path, orientation]
-        if screen and not fault and any(is_near_copy(outcome.thumbnail, other) for other in siblings):
+        fault, siblings = outcome.fault, self._thumbnails[outcome.row.source, outcome.candidate.orientation]
+        latest = siblings[-LATEST_COMPARED:]
+        if screen and not fault and any(is_near_copy(outcome.thumbnail, other) for other in latest):
             fault = NEAR_COPY
         if fault:
             self.dropped[fault] += 1
         else:
             siblings.append(outcome.thumbnail)
-            self.kept.append(
-                replace(
-                    source,
-                    path=outcome.path,
-                    label=guide.label,
-                    origin="synthetic",
-                    source=source.path,
-                    mask=None,
-                )
-            )
-            self.guides.append(guide.path)
+            self.kept.append(outcome.row)
+            self.guides.append(outcome.candidate.guide.path)
         if len(self.features) < MOST_FOR_KID:
             self.features.append(outcome.features)
         if outcome.preview:
@@ -103,11 +103,12 @@ class Sampler(LightningModule):
     """An image depends only on the seed, its class and its number: not on how many devices share the work."""
 
     def __init__(
-        self, painter: Painter, judge: Judge, folder: Path, *, first: First, screen: bool, seed: int
+        self, gan: Painter | Maker, judge: Judge, folder: Path, *, first: First, screen: bool, seed: int
     ) -> None:
         super().__init__()
-        self.painter, self.judge, self.folder = painter, judge, folder
-        self.first, self.screen, self.seed = first, screen, seed
+        self.gan, self.judge, self.folder = gan, judge, folder
+        self.enlarges = gan.design.gan == "sr"  # which a photo can be only once, and which needs no screening
+        self.first, self.screen, self.seed = first, screen and not self.enlarges, seed
 
     def harvest(
         self,
@@ -117,7 +118,10 @@ class Sampler(LightningModule):
         wanted: Mapping[str, int],
     ) -> dict[str, Harvest]:
         """Every process gets the whole result."""
-        harvests = {target: Harvest(number) for target, number in wanted.items()}
+        harvests = {
+            target: Harvest(min(number, len(sources[target])) if self.enlarges else number)
+            for target, number in wanted.items()
+        }
         queues = {target: self._candidates(sources[target], guides[target], target) for target in wanted}
         while tries := [list(islice(queues[t], h.next_try())) for t, h in harvests.items() if h.next_try()]:
             self.batches = [part[n : n + BATCH] for part in tries for n in range(0, len(part), BATCH)]
@@ -133,49 +137,68 @@ class Sampler(LightningModule):
 
     def _candidates(self, sources: list[Row], guides: list[Row], target: str) -> Iterator[Candidate]:
         """Each source is used once before any is used twice, and then in another orientation."""
-        rng = np.random.default_rng([self.seed, self.painter.design.classes.index(target)])
+        rng = np.random.default_rng([self.seed, self.gan.design.classes.index(target)])
         order = rng.permutation(len(sources))
         for number in count():
             lap, place = divmod(number, len(sources))
-            guide, seed = guides[rng.integers(len(guides))], int(rng.integers(2**31))
-            yield Candidate(sources[order[place]], (lap + place) % ORIENTATIONS, guide, number, seed)
+            source = sources[order[place]]
+            if isinstance(self.gan, Painter):
+                orientation, guide = (lap + place) % ORIENTATIONS, guides[rng.integers(len(guides))]
+            else:
+                orientation, guide = 0, source
+            yield Candidate(source, orientation, guide, number, int(rng.integers(2**31)))
 
     def predict_dataloader(self) -> Any:
-        warnings.filterwarnings("ignore", "predict returned None")  # results are gathered in `harvest`
         loader = ordered_loader(lambda draw: draw, len(self.batches), self.trainer, batch_size=1, workers=0)
         self._progress = iter(track(range(len(loader)), "Sampling", len(loader)))
         next(self._progress)
         return loader
 
-    def predict_step(self, draw: Draw) -> None:
-        if draw.counts:
-            self.outcomes += self.paint(self.batches[int(draw.item)])
+    def predict_step(self, draw: Draw) -> list[Outcome]:
+        outcomes = self._sample(self.batches[int(draw.item)]) if draw.counts else []
+        self.outcomes += outcomes
         next(self._progress, None)
+        return outcomes
 
-    def paint(self, batch: list[Candidate]) -> list[Outcome]:
-        """Translate, screen and write candidates of one class."""
+    def _sample(self, batch: list[Candidate]) -> list[Outcome]:
+        """Make, screen and write candidates of one class."""
         with ThreadPoolExecutor(usable_cores()) as pool:  # OpenCV and Pillow release the interpreter lock
-            sources, guides = zip(*pool.map(self._canvases, batch), strict=True)
-            paintings = self.painter(sources, guides, batch[0].guide.label)
-            images = list(pool.map(Painting.full, paintings))
-            judged = torch.stack(list(pool.map(partial(as_tensor, side=JUDGE_SIDE), images)))
-            return list(pool.map(self._finish, batch, paintings, images, self.judge(judged.to(self.device))))
+            if isinstance(self.gan, Painter):
+                sources, guides = zip(*pool.map(self._canvases, batch), strict=True)
+                made = list(pool.map(_translated, batch, self.gan(sources, guides, batch[0].guide.label)))
+            else:
+                made = list(map(self._generated, batch))
+            return list(pool.map(self._finish, batch, made, self.judge([it.image for it in made])))
 
     def _canvases(self, candidate: Candidate) -> tuple[Canvas, Canvas]:
+        assert isinstance(self.gan, Painter)
         source, orientation, guide, _, seed = candidate
-        return self.painter.canvases(source, guide, orientation, self.first, np.random.default_rng(seed))
+        return self.gan.canvases(source, guide, orientation, self.first, np.random.default_rng(seed))
+
+    def _generated(self, candidate: Candidate) -> Made:
+        with torch.autocast(self.device.type, enabled=False):  # bf16 has too few digits for 256 grey levels
+            real, image = self.gan(candidate.source, candidate.seed)
+        thumbnail = as_tensor(image, THUMBNAIL)
+        fault = drawing_fault(as_tensor(real, THUMBNAIL), thumbnail)
+        return Made(image, real, candidate.source if self.enlarges else None, thumbnail, fault)
 
     @torch.inference_mode()  # each thread has its own mode
-    def _finish(self, candidate: Candidate, painting: Painting, image: Pixels, features: Tensor) -> Outcome:
-        source, result, target = painting.source, painting.small(), candidate.guide.label
-        fault = None
+    def _finish(self, candidate: Candidate, made: Made, features: Tensor) -> Outcome:
+        target, source, fault = candidate.guide.label, made.source, None
         if self.screen:
-            fault = pixel_fault(source.small, painting.guide.small, result, source.small_leaf)
-            fault = fault or self.judge.class_fault(features, candidate.source.label, target)
-        path = image_path(self.folder, self.painter.design.classes, target, candidate.number)
+            fault = made.fault or self.judge.class_fault(features, source.label if source else None, target)
+        path = image_path(self.folder, self.gan.design.classes, target, candidate.number)
         if not fault:
-            save_image(path, image)
-        shown = preview(source.untouched, image) if candidate.number < PREVIEWS else None
-        return Outcome(
-            candidate, fault, path, features.clone(), F.adaptive_avg_pool2d(result, 32).half(), shown
-        )
+            save_image(path, made.image)
+        row = replace(candidate.source, path=path, label=target, origin="synthetic", mask=None)
+        row = replace(row, source=source.path if source else None)
+        shown = preview(made.real, made.image) if candidate.number < PREVIEWS else None
+        return Outcome(candidate, fault, row, features.clone(), made.thumbnail.half(), shown)
+
+
+@torch.inference_mode()
+def _translated(candidate: Candidate, painting: Painting) -> Made:
+    source, result = painting.source, painting.small()
+    fault = pixel_fault(source.small, painting.guide.small, result, source.small_leaf)
+    thumbnail = F.adaptive_avg_pool2d(result, THUMBNAIL)
+    return Made(painting.full(), source.untouched, candidate.source, thumbnail, fault)

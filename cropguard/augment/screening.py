@@ -1,27 +1,23 @@
 """Finding generated images that would harm a classifier."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torchmetrics.image.kid import poly_kernel
 
 from cropguard.augment.domains import crops_of
 from cropguard.data.manifest import Row
-from cropguard.data.photo.cache import square_photo
-from cropguard.nn.backbones.registry import timm_model
-from cropguard.nn.cpu.speed import tune
+from cropguard.data.photo.reading import Pixels, resize
 from cropguard.nn.probe import fit_head
-from cropguard.progress import track
+from cropguard.tasks.classifier.features import GENERAL_NETWORK, describe, features_of, general_graph
 
 COLLAPSED, INVERTED, NEAR_COPY = "collapsed", "inverted", "near copy"
 STILL_SOURCE, OTHER_CLASS = "like source", "like other"
 REASONS = (COLLAPSED, INVERTED, NEAR_COPY, STILL_SOURCE, OTHER_CLASS)
 
-# Not the network that the GAN was trained against, which it may have learnt to fool.
-JUDGE_NETWORK, JUDGE_SIDE = "mobilenetv3_large_100.ra_in1k", 160
 MOST_PHOTOS_A_CLASS = 100
 _LEAST_AGREEMENT, _LEAST_CONTRAST = 0.2, 0.2
 _VISIBLE_CHANGE, _LEAST_CHANGED = 0.08, 0.005  # ten grey levels, on one pixel in 200
@@ -41,6 +37,13 @@ def pixel_fault(source: Tensor, guide: Tensor, result: Tensor, leaf: Tensor) -> 
     return INVERTED if agreement < 0 else None
 
 
+def drawing_fault(real: Tensor, drawn: Tensor) -> str | None:
+    """For an image drawn from noise, beside a real photo of its class."""
+    if drawn.std((1, 2)).mean() < _LEAST_CONTRAST * real.std((1, 2)).mean():
+        return COLLAPSED
+    return NEAR_COPY if is_near_copy(drawn, real) else None
+
+
 def is_near_copy(one: Tensor, other: Tensor) -> bool:
     return bool(((one - other).abs().amax(0) > _VISIBLE_CHANGE).float().mean() < _LEAST_CHANGED)
 
@@ -54,14 +57,10 @@ def kid(ours: Tensor, theirs: Tensor) -> float | None:
     """Kernel inception distance (Bińkowski et al. 2018) of two sets of features: unbiased, so can be < 0."""
     if min(len(ours), len(theirs)) < 2:
         return None
-
-    def kernel(x: Tensor, y: Tensor) -> Tensor:
-        return (x.double() @ y.double().T / x.shape[1] + 1) ** 3
-
-    def within(x: Tensor) -> Tensor:
-        return kernel(x, x).fill_diagonal_(0).sum() / (len(x) * (len(x) - 1))
-
-    return float(within(ours) + within(theirs) - 2 * kernel(ours, theirs).mean())
+    ours, theirs = ours.double(), theirs.double()
+    # torchmetrics' own sum is right only for sets of one size.
+    within = (poly_kernel(x, x).fill_diagonal_(0).sum() / (len(x) * (len(x) - 1)) for x in (ours, theirs))
+    return float(sum(within) - 2 * poly_kernel(ours, theirs).mean())
 
 
 class Judge(nn.Module):
@@ -69,19 +68,19 @@ class Judge(nn.Module):
 
     def __init__(self, pretrained: bool) -> None:
         super().__init__()
-        self.network = tune(timm_model(JUDGE_NETWORK, pretrained, num_classes=0)).requires_grad_(False).eval()
-        self.name = JUDGE_NETWORK if pretrained else f"{JUDGE_NETWORK.split('.')[0]} (untrained)"
+        # Not the network that the GAN was trained against, which it may have learnt to fool.
+        self.graph = general_graph(pretrained)
+        self.name = GENERAL_NETWORK if pretrained else f"{GENERAL_NETWORK.split('.')[0]} (untrained)"
         self.real: dict[str, Tensor] = {}
 
     def fit(self, photos: Mapping[str, Sequence[Row]], device: torch.device) -> None:
-        self.device = device
-        self.network.to(device)
-        for label, rows in track(photos.items(), "Studying the real photos", len(photos)):
-            spread = np.linspace(0, len(rows) - 1, min(len(rows), MOST_PHOTOS_A_CLASS)).round().astype(int)
-            pixels = np.stack([square_photo(rows[index].path, JUDGE_SIDE) for index in spread])
-            batches = torch.from_numpy(pixels).permute(0, 3, 1, 2).split(8)
-            self.real[label] = torch.cat([self(batch.to(device) / 127.5 - 1) for batch in batches])
-        features = torch.cat(list(self.real.values()))
+        spreads = [
+            np.linspace(0, len(rows) - 1, min(len(rows), MOST_PHOTOS_A_CLASS)).round().astype(int)
+            for rows in photos.values()
+        ]
+        paths = [rows[n].path for rows, spread in zip(photos.values(), spreads, strict=True) for n in spread]
+        features = describe(self.graph.to(device), paths, "Studying the real photos")
+        self.real = dict(zip(photos, features.split(list(map(len, spreads))), strict=True))
         self.scale = features.square().mean().sqrt()
         labels = torch.cat([torch.full((len(part),), n) for n, part in enumerate(self.real.values())])
         head = nn.Linear(features.shape[1], len(photos))
@@ -90,12 +89,12 @@ class Judge(nn.Module):
         self.head = head.weight.detach(), head.bias.detach() - labels.bincount().log()
         self.crops = crops_of(list(photos))
 
-    def forward(self, images: Tensor) -> Tensor:
-        """Features, on the CPU, of images in [-1, 1]."""
-        config: Any = self.network.pretrained_cfg
-        mean, std = (images.new_tensor(config[name]).view(3, 1, 1) for name in ("mean", "std"))
-        x = (((images + 1) / 2 - mean) / std).contiguous(memory_format=torch.channels_last)
-        return self.network(x).float().cpu()
+    def forward(self, images: Sequence[Pixels]) -> Tensor:
+        """Features on the CPU. In fp32, like the real photos': rounding would count as distance from them."""
+        side, device = self.graph.image_size, self.graph.mean.device
+        squares = torch.from_numpy(np.stack([resize(image, side, side) for image in images]))
+        with torch.autocast(device.type, enabled=False):
+            return features_of(self.graph, squares.to(device)).cpu()
 
     def class_fault(self, features: Tensor, source: str | None, target: str) -> str | None:
         scores = dict(zip(self.real, F.linear(features / self.scale, *self.head).tolist(), strict=True))

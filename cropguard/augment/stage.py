@@ -14,7 +14,6 @@ from cropguard.augment.sampling import IMAGES, Harvest, Sampler
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
-from cropguard.augment.single_generator_sampling import Maker
 from cropguard.augment.trained_generators import load_gan
 from cropguard.augment.training import design_for, fingerprint, train_gan
 from cropguard.data.cutouts import segmentation_of
@@ -157,16 +156,13 @@ def _make(
     crops = crops_of(list(photos))
     rivals = {label: rows for label, rows in photos.items() if crops[label] in map(crops.get, wanted)}
     judge.fit(rivals, sampling.strategy.root_device)
-    gan = (gan or load_gan(run.folder)).to(sampling.strategy.root_device)
-    if isinstance(gan, Maker):
-        harvests = gan.harvest(photos, wanted, judge, run.folder, screen=settings.screen, seed=seed)
-    else:
-        sampler = Sampler(gan, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
-        harvests = sampler.harvest(sampling, sources, photos, wanted)
+    gan = gan or load_gan(run.folder)
+    sampler = Sampler(gan, judge, run.folder, first=settings.first, screen=settings.screen, seed=seed)
+    harvests = sampler.harvest(sampling, sources, photos, wanted)
     if is_main_process():
         classes = {label: _counts(label, harvests[label], sizes[label], routes, judge) for label in wanted}
         write_json(run.folder / REPORT, {"feature_network": judge.name, "classes": classes})
-        if not isinstance(gan, Maker) and not gan.design.plain:
+        if gan.design.gan not in ONE_GENERATOR and not gan.design.plain:
             pairs = (pair for it in harvests.values() for pair in zip(it.kept, it.guides, strict=True))
             rows = (
                 {"path": row.path.relative_to(run.folder.resolve()), "guide": guide} for row, guide in pairs

@@ -13,14 +13,14 @@ import cv2
 import numpy as np
 import torch
 
-from cropguard.augment.screening import JUDGE_SIDE, Judge, kid
+from cropguard.augment.screening import Judge, kid
 from cropguard.data.manifest import Manifest, by_class
 from cropguard.data.photo.cache import square_photo
+from cropguard.tasks.classifier.features import describe
 
 
 def features(judge, paths):
-    pixels = torch.from_numpy(np.stack([square_photo(path, JUDGE_SIDE) for path in paths]))
-    return torch.cat([judge(batch.permute(0, 3, 1, 2) / 127.5 - 1) for batch in pixels.split(8)])
+    return describe(judge.graph, paths, "Describing")
 
 
 def sharpness(paths):

@@ -18,14 +18,15 @@ from sklearn.linear_model import LogisticRegression
 from cropguard.data.photo.cache import photo_cache
 from cropguard.data.similar.linking import Groups
 from cropguard.data.similar.search import survey
-from cropguard.evaluate.audit.model_checks import BACKBONE, SIDE, pretrained_features
+from cropguard.evaluate.audit.model_checks import pretrained_features
+from cropguard.tasks.classifier.features import GENERAL_NETWORK, GENERAL_SIDE
 
 SEEDS, FOLDS = 5, 5
 
 
 def features_of(paths):
     """Computed once: the cache keeps them under the first photo."""
-    what = f"{BACKBONE}-{SIDE}-{[str(path) for path in paths]}"
+    what = f"{GENERAL_NETWORK}-{GENERAL_SIDE}-{[str(path) for path in paths]}"
     return photo_cache().get(paths[0], what, lambda _: pretrained_features(paths))
 
 

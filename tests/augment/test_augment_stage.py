@@ -191,18 +191,22 @@ def test_a_mistake_gets_a_message_and_leaves_nothing(cli, data, monkeypatch, arg
     assert not Path("runs").exists()
 
 
-def test_two_processes_train_and_share_the_sampling(data):
+@pytest.mark.parametrize(("gan", "steps", "images"), [("iar", 2, 6), ("sr", 2, 9)])
+def test_two_processes_train_and_share_the_sampling(data, gan, steps, images):
     command = [sys.executable, "-m", "cropguard_cli", "augment", f"--data.root={data.root}", *OPTIONS]
     hardware = ["--trainer.accelerator=cpu", "--trainer.devices=2", "--trainer.max_epochs=2"]
     done = subprocess.run(
-        [*command, *hardware, "--screen=false", "--json"], capture_output=True, text=True, timeout=300
+        [*command, *hardware, f"--gan={gan}", "--screen=false", "--json"],
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert done.returncode == 0, done.stderr
     (folder,) = Path("runs").iterdir()
     assert json.loads(done.stdout)["folder"] == str(folder)
-    assert checkpoint(folder)["global_step"] == 2  # one process would take two steps an epoch
+    assert checkpoint(folder)["global_step"] == steps  # one process would take two steps an epoch
     assert pictures(run(data, "alone", model=folder).folder) == pictures(folder)
-    assert len(Manifest.load(folder / "manifest.csv")) == len(data.manifest()) + 6
+    assert len(Manifest.load(folder / "manifest.csv")) == len(data.manifest()) + images
 
 
 @pytest.mark.parametrize(("gan", "side"), [("cdcgan", 32), ("sr", 128)])
@@ -213,6 +217,7 @@ def test_the_gans_with_one_generator(data, gan, side):
     assert [row.label for row in added] == ["blight"] * 2 + ["healthy"] * 2 + ["rust"] * 2
     assert {read_photo(row.path).shape for row in added} == {(side, side, 3)}
     assert len(set(pictures(folder).values())) == 6
+    assert {row.source is None for row in added} == {gan == "cdcgan"}
     assert pictures(run(data, "again", model=folder, count=2).folder) == pictures(folder)
     seen = PhotoDataModule(PhotoOptions(image_size=64), Manifest.load(folder / "manifest.csv"), [])
     assert seen.model_arguments()["image_size"] == min(side, 64)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -8,7 +9,7 @@ from PIL import Image
 
 from cropguard.augment.full_resolution import Canvas, Painting, as_tensor
 from cropguard.augment.sampling import Candidate, Harvest, Outcome
-from cropguard.augment.screening import Judge, kid, pixel_fault
+from cropguard.augment.screening import Judge, drawing_fault, kid, pixel_fault
 from cropguard.data.manifest import Row
 from cropguard.data.modules.unpaired import vary
 from cropguard.data.photo.reading import read_photo
@@ -27,12 +28,32 @@ def test_broken_images_are_named(sample):
     assert faults == [None, "inverted", "collapsed", "collapsed", "near copy", "near copy", "near copy"]
 
 
+def test_a_flat_or_memorised_drawing_is_named(sample):
+    real, other = (as_tensor(read_photo(min((sample / label).iterdir())), 32) for label in ("rust", "blight"))
+    faults = [drawing_fault(real, drawn) for drawn in (other, other * 0.05, real + 0.01)]
+    assert faults == [None, "collapsed", "near copy"]
+
+
+def test_the_judge_sees_a_generated_image_as_it_would_a_real_one_even_in_bf16(sample):
+    judge, path = Judge(pretrained=False), sample / "rust/rust_001.jpg"
+    judge.fit({"rust": [Row(path, "rust", "", "train")]}, torch.device("cpu"))
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(judge([read_photo(path)]), judge.real["rust"], atol=0, rtol=0)
+
+
 def test_a_repeat_of_a_kept_image_is_dropped():
     row, harvest = Row(Path("a.jpg"), "a", "group", "train"), Harvest(5)
     for number, grey in enumerate([0.0, 0.01, 0.5]):
         candidate = Candidate(row, 0, row, number, 0)
         harvest.add(
-            Outcome(candidate, None, Path(str(number)), torch.ones(1), torch.full((3, 4, 4), grey), None),
+            Outcome(
+                candidate,
+                None,
+                replace(row, path=Path(str(number))),
+                torch.ones(1),
+                torch.full((3, 4, 4), grey),
+                None,
+            ),
             True,
         )
     assert [row.path.name for row in harvest.kept] == ["0", "2"]
@@ -42,7 +63,8 @@ def test_a_repeat_of_a_kept_image_is_dropped():
 def test_the_judge_drops_what_looks_like_its_source_or_a_third_class_of_the_crop():
     classes = ["Bean healthy", "Bean rust", "Bean blight", "Rice rust"]
     judge = Judge(pretrained=False)
-    judge.forward = lambda images: images.mean((2, 3))  # colour alone
+    judge.graph.backbone = torch.nn.Sequential(torch.nn.AdaptiveAvgPool2d(1), torch.nn.Flatten())  # colour
+    judge.graph.head = torch.nn.Linear(3, 1)
     photos = {}
     for label, colour in zip(classes, ["green", "orange", "red", "yellow"], strict=True):
         Image.new("RGB", (8, 8), colour).save(path := Path(f"{colour}.png"))
@@ -55,6 +77,7 @@ def test_the_judge_drops_what_looks_like_its_source_or_a_third_class_of_the_crop
 def test_kid():
     ours, theirs = torch.tensor([[1.0], [2.0]]), torch.tensor([[0.0], [1.0]])
     assert kid(ours, theirs) == pytest.approx(27 + 1 - 2 * (1 + 8 + 1 + 27) / 4)
+    assert kid(ours, torch.zeros(3, 1)) == pytest.approx(27 + 1 - 2)
     assert kid(ours[:1], theirs) is None
 
 

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.photo.reading import Pixels, read_photo, resize
+from cropguard.data.photo.reading import Pixels
 from cropguard.evaluate.metrics import wilson
-from cropguard.progress import parallel_map, track
+from cropguard.progress import track
 
-BACKBONE = "mobilenetv3_large_100.ra_in1k"
+BACKBONE = "MobileNetV3"  # for messages
 FOLDS = 5
-SIDE = 160
-BATCH = 16
 MOST_FOR_BACKGROUND = 5000
 FEWEST_GROUPS = 5  # in a class, for a model to know it well enough to doubt a label
 DOUBT = 30  # how many times likelier another class must be than the given one
@@ -68,22 +65,9 @@ def background_bias(thumbnails: Pixels, labels: Array, groups: Array) -> Backgro
 
 def pretrained_features(paths: Sequence[Path]) -> Array:
     """[N, F] from a frozen ImageNet network. Raises CropGuardError if its weights cannot be had."""
-    import torch
-    from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+    from cropguard.tasks.classifier.features import describe, general_graph  # a quick audit needs no torch
 
-    from cropguard.nn.backbones.registry import create_backbone
-
-    network = create_backbone(BACKBONE, pretrained=True).eval()
-    mean, spread = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD]) * 255
-    photos = iter(
-        parallel_map(lambda path: resize(read_photo(path, SIDE), SIDE, SIDE), paths, "Comparing labels")
-    )
-    features = []
-    with torch.inference_mode():
-        while batch := list(islice(photos, BATCH)):
-            images = (torch.from_numpy(np.stack(batch)) - mean) / spread
-            features.append(network(images.permute(0, 3, 1, 2)).numpy())
-    return np.concatenate(features)
+    return describe(general_graph(), paths, "Comparing labels").numpy()
 
 
 def judgeable(labels: Array, groups: Array) -> NDArray[np.bool_]:

@@ -1,8 +1,9 @@
 """A classifier's features for a list of photos, with a frozen transformer's tokens taken from the cache."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cropguard.data.modules.photos import channels_first
 from cropguard.data.photo.cache import photo_cache, square_photo
 from cropguard.data.photo.reading import Pixels
 from cropguard.nn.backbones.attentive import Attentive
+from cropguard.nn.backbones.registry import create_backbone
 from cropguard.nn.cpu.int8 import cpu_has_int8, in_int8
+from cropguard.nn.cpu.speed import tune
 from cropguard.nn.inference import InferenceGraph
-from cropguard.progress import track
+from cropguard.progress import in_parallel, track
 
 BATCH = 16
+GENERAL_NETWORK, GENERAL_SIDE = "mobilenetv3_large_100.ra_in1k", 160
 
 
 class Tokens:
@@ -37,7 +40,7 @@ class Tokens:
         @torch.no_grad()
         def compute(_: Path) -> NDArray[Any]:
             pixels = draw() if draw else square_photo(photo, self.graph.image_size)
-            image = channels_first(torch.tensor(pixels, device=self.graph.mean.device)[None])
+            image = torch.tensor(pixels, device=self.graph.mean.device)[None].permute(0, 3, 1, 2)
             with torch.autocast("cpu", enabled=False):
                 tokens: Tensor = self._network.eval().forward_features(self.graph.normalise(image))
             return tokens[0].half().cpu().numpy()
@@ -57,20 +60,29 @@ def tokens_for(graph: InferenceGraph) -> Tokens | None:
     return Tokens(graph) if isinstance(graph.backbone, Attentive) else None
 
 
+def general_graph(pretrained: bool = True) -> InferenceGraph:
+    """A small frozen ImageNet network, to compare photos where there is no classifier. Its head is unused."""
+    graph = InferenceGraph(create_backbone(GENERAL_NETWORK, pretrained), classes=1, image_size=GENERAL_SIDE)
+    return tune(graph).requires_grad_(False).eval()
+
+
 def features_of(graph: InferenceGraph, inputs: Tensor) -> Tensor:
     """For a loader's batch: uint8 images [N, S, S, 3], or tokens [N, T, C]."""
     if isinstance(graph.backbone, Attentive) and inputs.ndim == 3:
         return graph.backbone.pool(inputs)
-    return graph.features(channels_first(inputs))
+    return graph.features(inputs.permute(0, 3, 1, 2))
 
 
 @torch.no_grad()
 def describe(graph: InferenceGraph, photos: Sequence[Path], description: str) -> Tensor:
     """[photos, features] on the CPU, from the graph's device. It must be in eval mode."""
-    load = tokens_for(graph) or (lambda photo: square_photo(photo, graph.image_size))
+    if tokens := tokens_for(graph):
+        loaded: Iterator[NDArray[Any]] = map(tokens, photos)  # the encoder uses every core itself
+    else:
+        loaded = in_parallel(partial(square_photo, side=graph.image_size), photos)
     starts = range(0, len(photos), BATCH)
     batches = [torch.zeros(0, graph.head.in_features)]
-    for start in track(starts, description, len(starts)):
-        inputs = torch.from_numpy(np.stack([load(photo) for photo in photos[start : start + BATCH]]))
+    for _ in track(starts, description, len(starts)):
+        inputs = torch.from_numpy(np.stack(list(islice(loaded, BATCH))))
         batches.append(features_of(graph, inputs.to(graph.mean.device)).float().cpu())
     return torch.cat(batches)
