@@ -42,16 +42,21 @@ def chance_of_gain(
     candidate_is_right: ArrayLike, baseline_is_right: ArrayLike, groups: Sequence[str]
 ) -> float:
     """One-sided sign test over groups: how often an equal model would win this many of them by luck."""
+    from scipy.stats import binomtest  # slow to import
+
     gain = np.asarray(candidate_is_right, dtype=float) - np.asarray(baseline_is_right, dtype=float)
     per_group = np.bincount(np.unique(groups, return_inverse=True)[1], weights=gain)
     wins, decided = int((per_group > 0).sum()), int((per_group != 0).sum())
-    return float(sum(math.comb(decided, count) for count in range(wins, decided + 1)) / 2**decided)
+    return float(binomtest(wins, decided, alternative="greater").pvalue) if decided else 1.0
 
 
 def classification_scores(
     truth: ArrayLike, predicted: ArrayLike, classes: Sequence[str], groups: Sequence[str]
 ) -> dict[str, Any]:
-    """Macro scores average the classes that occur, as truth or as prediction. The matrix's rows are truth."""
+    """Macro scores average the classes that have photos. The matrix's rows are truth.
+
+    A class with none has no recall, and each answer that names it has already cost another class's recall.
+    """
     truth, predicted = np.asarray(truth), np.asarray(predicted)
     confusion = np.zeros((len(classes), len(classes)), dtype=int)
     np.add.at(confusion, (truth, predicted), 1)
@@ -65,7 +70,7 @@ def classification_scores(
     occurring = np.flatnonzero(photos + answers).tolist()
     return {
         **accuracy(truth == predicted, groups),
-        **{f"macro_{name}": float(values[occurring].mean()) for name, values in per_class.items()},
+        **{f"macro_{name}": float(values[photos > 0].mean()) for name, values in per_class.items()},
         "per_class": {
             classes[index]: {"photos": int(photos[index])}
             | {name: float(values[index]) for name, values in per_class.items()}

@@ -91,7 +91,16 @@ def concordance(pairs: Table) -> float:
 
 
 def _bootstrap(statistic: Callable[[Table], float | np.floating], rows: Table) -> Figure:
-    rng = np.random.default_rng(0)
-    values = [float(statistic(rows[rng.integers(len(rows), size=len(rows))])) for _ in range(RESAMPLES)]
-    low, high = np.quantile(values, (0.025, 0.975))
-    return Figure(float(statistic(rows)), float(low), float(high))
+    from scipy.stats import bootstrap  # slow to import
+
+    value = float(statistic(rows))
+    if len(rows) < 2:
+        return Figure(value, value, value)
+    low, high = bootstrap(
+        [np.arange(len(rows))],
+        lambda drawn: statistic(rows[drawn]),
+        n_resamples=RESAMPLES,
+        method="percentile",
+        rng=0,
+    ).confidence_interval
+    return Figure(value, float(low), float(high))

@@ -15,9 +15,18 @@ def test_scores_agree_with_scikit_learn():
     assert scores["accuracy"] == metrics.accuracy_score(truth, predicted)
     for name, expected in (("precision", precision), ("recall", recall), ("f1", f1)):
         assert [row[name] for row in scores["per_class"].values()] == pytest.approx(expected)
-        assert scores[f"macro_{name}"] == pytest.approx(expected.mean())
-    assert scores["macro_iou"] == pytest.approx(metrics.jaccard_score(truth, predicted, average="macro"))
+        assert scores[f"macro_{name}"] == pytest.approx(expected[[0, 1, 2, 4]].mean())
+    iou = metrics.jaccard_score(truth, predicted, labels=[0, 1, 2, 4], average="macro")
+    assert scores["macro_iou"] == pytest.approx(iou)
     assert scores["confusion"] == metrics.confusion_matrix(truth, predicted, labels=range(6)).tolist()
+
+
+def test_classes_without_photos_are_in_no_mean():
+    truth, predicted = [0, 0, 0, 0, 1, 1], [0, 0, 2, 3, 1, 4]
+    scores = classification_scores(truth, predicted, list("abcdef"), list("uvwxyz"))
+    means = [scores[f"macro_{name}"] for name in ("precision", "recall", "f1", "iou")]
+    assert means == pytest.approx([1, 1 / 2, 2 / 3, 1 / 2])
+    assert [row["photos"] for row in scores["per_class"].values()] == [4, 2, 0, 0, 0]
 
 
 @pytest.mark.parametrize("right", [0, 17, 20])

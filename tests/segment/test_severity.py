@@ -51,3 +51,8 @@ def test_scores_pool_pixels_and_skip_what_masks_cannot_check():
     }
     assert values == pytest.approx(expected)
     assert list(score_counts([lesions_only]).figures) == ["lesion_iou"]
+
+
+def test_the_interval_is_that_of_a_mean_over_photos():
+    bias = score_counts([[found, 0, 0, 100, 100, 100, 1] for found in [0, 20] * 50]).figures["severity_bias"]
+    assert (bias.value, bias.low, bias.high) == pytest.approx((10, 10 - 1.96, 10 + 1.96), abs=0.25)
