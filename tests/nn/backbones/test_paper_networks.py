@@ -50,7 +50,7 @@ def test_dicnn_is_ddcnn_without_its_offsets():
     unused = plain.load_state_dict(deformable.state_dict(), strict=False).unexpected_keys
     layers = [layer for layer in deformable.modules() if isinstance(layer, DeformableConv2d)]
     assert [tuple(layer.weight.shape) for layer in layers] == [(80, 64, 1, 1), (192, 80, 3, 3)]
-    assert len(unused) == 4
+    assert len(unused) == 6
     photos = torch.randn(2, 3, 40, 40)
     torch.testing.assert_close(deformable(photos), plain(photos))
 

@@ -90,9 +90,23 @@ def test_cbam_can_start_as_the_identity_and_still_learn():
 def test_deformable_convolution_starts_as_convolution_and_then_matches_torchvision(kernel):
     layer, x = DeformableConv2d(inputs=4, outputs=5, kernel=kernel), torch.randn(2, 4, 6, 9)
     torch.testing.assert_close(layer(x), F.conv2d(x, layer.weight, padding=kernel // 2))
-    torch.nn.init.normal_(layer.offsets.weight, std=0.3)
-    expected = deform_conv2d(x, layer.offsets(x), layer.weight, padding=(kernel // 2, kernel // 2))
+    torch.nn.init.normal_(layer.offsets.weight, std=3)
+    expected = deform_conv2d(x, 0.1 * layer.offsets(x), layer.weight, padding=(kernel // 2, kernel // 2))
     torch.testing.assert_close(layer(x), expected)
+
+
+def test_deformable_weights_stored_without_a_gain_answer_as_they_did():
+    layer, x = DeformableConv2d(inputs=4, outputs=5, kernel=3), torch.randn(2, 4, 6, 9)
+    torch.nn.init.normal_(layer.offsets.weight, std=0.3)
+    layer.load_state_dict(dict(layer.named_parameters()))
+    torch.testing.assert_close(layer(x), deform_conv2d(x, layer.offsets(x), layer.weight, padding=(1, 1)))
+
+
+def test_deformable_taps_land_on_their_pixels_in_bf16():
+    layer, x = DeformableConv2d(inputs=1, outputs=1, kernel=1), (torch.arange(600.0) % 2).view(1, 1, 1, -1)
+    torch.nn.init.ones_(layer.weight)
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(layer(x).float(), x, atol=1e-3, rtol=0)
 
 
 def test_bilinear_pool_by_hand():
