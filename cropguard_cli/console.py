@@ -1,5 +1,6 @@
 """All terminal output. Results go to standard output; progress and messages to standard error."""
 
+import io
 import json
 import logging
 import sys
@@ -41,6 +42,9 @@ class _Messages(logging.Handler):
 
 def install() -> None:
     """Show the library's messages and progress."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # its encoding may lack a name's characters
+            stream.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("cropguard")
     logger.handlers = [_Messages()]
     logger.setLevel(logging.INFO)

@@ -9,12 +9,13 @@ from cropguard.data.labels.class_map import PUBLIC, new_names
 from cropguard.data.labels.class_names import crop_of, match_classes
 from cropguard.errors import UsageError
 from cropguard.io.yaml_file import read_yaml
-from cropguard.nn.statuses import Status
 
 Language = Literal["en", "zh"]
 Entry = dict[str, dict[str, str]]  # language, then heading
 PACKAGED = Path(__file__).with_name("advice.yaml")
-REFUSALS = ("unsure", "unfamiliar")
+OTHER_CROP = "other crop"
+REFUSALS = ("unsure", "unfamiliar", OTHER_CROP)
+NAME = "名称"  # the heading under which Chinese advice names its class
 
 
 class Adviser:
@@ -32,11 +33,12 @@ class Adviser:
             if (name := own.get(label) or renamed.get(public.get(label, "")))
         }
 
-    def on(self, label: str, status: Status, language: Language) -> dict[str, str] | None:
+    def on(self, label: str, status: str, language: Language) -> dict[str, str] | None:
         """A refused photo gets advice on retaking it, never a treatment."""
         entry = self.classes.get(label, {}) if status == "ok" else self.refusals[status]
         text = entry.get(language) or next(iter(entry.values()), None)
-        return dict(text) if text else None
+        name = self.classes.get(label, {}).get(language, {}).get(NAME, label)
+        return {heading: it.replace("{class}", name) for heading, it in text.items()} if text else None
 
 
 def _read(path: Path) -> dict[str, Entry]:

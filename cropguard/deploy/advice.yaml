@@ -1,6 +1,6 @@
 # Model-written general guidance, not checked by a plant pathologist. It names no pesticide and no dose.
 # To use your own, copy this file and give it to --advice. Each class has `en` and `zh`, with any headings.
-# `notice` is added to each class's advice. `unsure` and `unfamiliar` are shown instead of it.
+# `notice` is added to each class's advice. `unsure`, `unfamiliar` and `other crop` are shown instead of it.
 notice:
   en:
     Note: Model-written general guidance, not checked by a plant pathologist.
@@ -16,6 +16,11 @@ unfamiliar:
     Retake: 'Fill the frame with one leaf, in focus and in daylight. If you did, this may be a crop or a disease that the model has not learnt: ask an adviser.'
   zh:
     重拍: 请在日光下让一片叶子充满画面并对焦清晰。若已如此，可能是模型未学习过的作物或病害，请咨询农技人员。
+other crop:
+  en:
+    Check the crop: 'The model favours another crop than the one you chose: "{class}". Check the choice. If it is right, photograph another leaf, or ask an adviser before treating.'
+  zh:
+    核对作物: 模型认为这更像另一种作物（“{class}”），而不是所选作物。请核对作物；若无误，请换一片叶重拍，或先咨询农技人员再处理。
 Apple black rot:
   en:
     Symptoms: Purple specks that grow into tan spots with a purple rim (frogeye). Fruit rots in rings; branches may have cankers.

@@ -22,6 +22,7 @@ class Diagnosis:
     latitude: float | None = None
     longitude: float | None = None
     heat_map: str | None = None
+    other_crop: str | None = None  # the crop that the model favours, if it is not the one asked for
 
     def as_dict(self) -> dict[str, Any]:
         known = {key: value for key, value in vars(self).items() if value is not None}

@@ -15,8 +15,10 @@ from cropguard.deploy.export_check import Check, check, validation_rows
 from cropguard.deploy.formats import FORMATS, FormatName, module_of
 from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.deploy.metadata import metadata_of
+from cropguard.deploy.outputs import check_output
+from cropguard.deploy.runtimes import METADATA
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.io.files import atomic, refuse_existing
+from cropguard.io.files import atomic
 from cropguard.io.onnx_weights import narrow_weights
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.runs.folder import open_run
@@ -84,7 +86,7 @@ def export(
             raise UsageError(
                 f"{output} is named like a {meant[0]} file. Add --format {meant[0]}, or rename it."
             )
-        refuse_existing(output, overwrite, keep=[checkpoint])
+        check_output(output, overwrite, [checkpoint, app.advice], METADATA.encode())
 
     def write(path: Path) -> Export:
         with TemporaryDirectory() as scratch:

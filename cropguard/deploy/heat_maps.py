@@ -5,10 +5,12 @@ from pathlib import Path
 
 import torch
 
+from cropguard.data.photo.listing import RESULTS_MARK
 from cropguard.data.photo.reading import read_for_model
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.errors import CropGuardError, UsageError
+from cropguard.io.files import write_text
 from cropguard.nn.heat import with_heat
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.segment.pictures import save_picture
@@ -33,6 +35,8 @@ class HeatMaps:
         photo = read_for_model(Path(diagnosis.path), self.graph.image_size)
         seen = torch.tensor(self.grabcut(photo) if self.grabcut else photo)[None].permute(0, 3, 1, 2)
         image = self.graph.resize(self.cutter(seen))
+        if not self.saved:
+            write_text(self.folder / RESULTS_MARK, "")
         self.saved += 1  # the number keeps photos of one name apart
         path = self.folder / f"{self.saved:05}-{Path(diagnosis.path).stem[:50]}.jpg"
         save_picture(path, with_heat(photo, self.graph, image, self.spec["classes"].index(diagnosis.label)))

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cropguard.data.labels.class_names import crop_of, name_key
+from cropguard.data.labels.class_names import crop_of
 from cropguard.data.photo.listing import find_photos
 from cropguard.data.photo.reading import (
     PhotoError,
@@ -19,23 +19,23 @@ from cropguard.data.photo.reading import (
     read_for_model,
     require_usable_sides,
 )
-from cropguard.deploy.advice import Adviser, Language
+from cropguard.deploy.advice import OTHER_CROP, Adviser, Language
+from cropguard.deploy.crop_choice import CropChoice
 from cropguard.deploy.diagnosis import Diagnosis
 from cropguard.deploy.formats import open_runtime
-from cropguard.errors import UsageError
+from cropguard.deploy.runtimes import least_confidence
+from cropguard.errors import CropGuardError, UsageError
 from cropguard.nn.statuses import OK, STATUSES, UNFAMILIAR, UNSURE
 from cropguard.progress import parallel_map, usable_cores
 from cropguard.runs.model_lookup import find_model
 from cropguard.segment.methods import load_segmenter
 from cropguard.segment.severity import area_matters, measure
-from cropguard.wording import some
 
 log = logging.getLogger(__name__)
 
 Photo = str | os.PathLike[str] | Pixels
 BATCH = 8
 TOP = 5
-LEAST_SHARE_OF_CROP = 0.05  # with less, the model sees another crop, and its ranking of this one means little
 
 
 class Predictor:
@@ -45,7 +45,7 @@ class Predictor:
         model: A run's folder, a checkpoint, an export or "ready". By default the newest classifier in ./runs,
             or else the packaged ready model.
         severity: Measure it, which takes several times as long as the diagnosis.
-        crop: Answer only with this crop's classes.
+        crop: Answer only with this crop's classes. If the model favours another crop, the answer is unsure.
         language: Of the advice.
         advice: A YAML file to use instead of the packaged advice.
     """
@@ -63,13 +63,14 @@ class Predictor:
         self._runtime = open_runtime(self.path)
         self.metadata = self._runtime.metadata
         self.classes: list[str] = self.metadata["classes"]
-        self._allowed = _classes_of(crop, self.classes) if crop else None
+        self._crop = CropChoice(crop, self.classes)
         self._adviser = Adviser(self.classes, advice)
+        self._least = least_confidence(self.metadata)
         self._language = language
         self._segmenter = load_segmenter() if severity and not self.metadata["takes_cutouts"] else None
         self.segments = bool(self._segmenter) or self.metadata["segments"]  # so needs more than a thumbnail
         if not self.metadata["calibration_photos"]:
-            log.warning("This model was not calibrated on validation photos, so its confidence is rough.")
+            log.warning("This model was not calibrated on validation photos, so every answer is unsure.")
 
     def diagnose(self, photo: Photo) -> Diagnosis:
         """One file, or one uint8 RGB array [H, W, 3]."""
@@ -120,42 +121,33 @@ class Predictor:
         return np.ascontiguousarray(photo)
 
     def _answer(self, pixels: Pixels, probabilities: NDArray[np.float32], status: int) -> Diagnosis:
-        candidates = np.arange(len(probabilities)) if self._allowed is None else self._allowed
-        if self._allowed is not None:
-            share = probabilities[candidates].sum()
-            probabilities = probabilities / max(share, LEAST_SHARE_OF_CROP)
-            if status != UNFAMILIAR:
-                is_sure = probabilities[candidates].max() >= self.metadata["unsure_below"]
-                status = OK if is_sure and share >= LEAST_SHARE_OF_CROP else UNSURE
+        if not np.isclose(probabilities.sum(), 1, atol=0.01):
+            raise CropGuardError(
+                f"{self.path} is damaged: its answers are not probabilities. Copy, export or train it again."
+            )
+        candidates, rival = np.flatnonzero(self._crop.allowed), self._crop.rival(probabilities)
+        if rival is None and not self._crop.allowed.all():
+            probabilities = probabilities / probabilities[candidates].sum()
+            status = UNFAMILIAR if status == UNFAMILIAR else OK  # the threshold is applied afresh
+        if status == OK and (rival is not None or not probabilities[candidates].max() >= self._least):
+            status = UNSURE
         ranked = candidates[np.argsort(-probabilities[candidates], kind="stable")[:TOP]]
         top = {self.classes[index]: round(float(probabilities[index]), 6) for index in ranked}
         label = self.classes[ranked[0]]
         severity = None if status == UNFAMILIAR else self._severity(pixels, label)
-        advice = self._adviser.on(label, STATUSES[status], self._language)
-        return Diagnosis(None, STATUSES[status], label, top[label], top, severity, advice)
+        other = self.classes[rival] if rival is not None and status == UNSURE else ""
+        other_crop = crop_of(other)
+        topic = OTHER_CROP if other_crop else STATUSES[status]
+        advice = self._adviser.on(other if other_crop else label, topic, self._language)
+        return Diagnosis(
+            None, STATUSES[status], label, top[label], top, severity, advice, other_crop=other_crop
+        )
 
     def _severity(self, pixels: Pixels, label: str) -> float | None:
         if not self._segmenter or not area_matters(label):
             return None
         severity = measure(self._segmenter(pixels)).severity
         return None if severity is None else round(severity, 2)
-
-
-def _classes_of(crop: str, classes: Sequence[str]) -> NDArray[np.intp]:
-    crops = [crop_of(name) or "" for name in classes]
-    chosen = np.flatnonzero([name_key(each) == name_key(crop_of(crop) or crop) for each in crops])
-    if not len(chosen):
-        known = some(sorted(set(crops) - {""}), 30)
-        raise UsageError(
-            f"The model has no class of {crop}. "
-            + (f"Its crops are: {known}." if known else "Its classes name no crop, so leave out --crop.")
-        )
-    if len(chosen) == 1:
-        raise UsageError(
-            f"The model knows {crop} only as {classes[chosen[0]]}, and would call any such leaf that. "
-            "Train on photos of its diseases."
-        )
-    return chosen
 
 
 def _expand(photo: Photo) -> Sequence[Photo]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cropguard.data.photo.reading import Pixels
-from cropguard.errors import check_format
+from cropguard.errors import CropGuardError, check_format
 
 METADATA = "cropguard.json"
 FORMAT = 1
@@ -35,9 +35,17 @@ class Runtime(Protocol):
 
 
 def parse_metadata(text: str | bytes, path: Path) -> dict[str, Any]:
-    metadata: dict[str, Any] = json.loads(text)
+    try:
+        metadata: dict[str, Any] = json.loads(text)
+    except ValueError as error:
+        raise CropGuardError(f"{path} is damaged. Export it again.") from error
     check_format(metadata.get("format"), FORMAT, path)
     return metadata
+
+
+def least_confidence(metadata: dict[str, Any]) -> float:
+    """For `ok`. It is out of reach for a model that was never calibrated, whatever its graph says."""
+    return float(metadata["unsure_below"]) if metadata["calibration_photos"] else 2.0
 
 
 def as_batch(photo: Pixels) -> Pixels:

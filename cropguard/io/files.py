@@ -25,7 +25,7 @@ class FileInUseError(CropGuardError, PermissionError):
 def atomic(path: Path) -> Iterator[Path]:
     """A hidden neighbour to write to, with the same extension. It becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}{path.suffix[:16]}")
     try:
         yield partial
         _replace(partial, path)
@@ -50,7 +50,7 @@ def _replace(partial: Path, path: Path) -> None:
 
 def refuse_existing(path: Path, overwrite: bool, keep: Iterable[Path] = ()) -> None:
     """`keep` are the command's inputs, which no option lets it replace."""
-    if path.exists() and any(path.samefile(kept) for kept in keep):
+    if path.exists() and any(kept.exists() and path.samefile(kept) for kept in keep):
         raise UsageError(f"{path} is this command's input. Choose another --output.")
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give --output the name of a file.")

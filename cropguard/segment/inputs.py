@@ -2,6 +2,7 @@
 
 import logging
 import os
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from cropguard.errors import UsageError
 from cropguard.io.files import fingerprint
 
 log = logging.getLogger(__name__)
+
+LONGEST_NAME = 255  # bytes
 
 
 @dataclass(frozen=True)
@@ -57,4 +60,12 @@ def _names(photos: list[Path], folder: Path | None = None) -> dict[Path, str]:
     # Without `..`, no name can lead out of the output folder.
     plain = {photo: Path(os.path.normpath(photo.absolute())) for photo in photos}
     common = os.path.commonpath([path.parent for path in plain.values()] + ([folder] if folder else []))
-    return {photo: path.relative_to(common).as_posix() for photo, path in plain.items()}
+    return {photo: _with_room(path.relative_to(common)).as_posix() for photo, path in plain.items()}
+
+
+def _with_room(path: Path) -> Path:
+    """A name too long to take `.png` is cut, and a hash keeps it apart from others."""
+    name = os.fsencode(path.name)
+    if len(name) + len(".png") <= LONGEST_NAME:
+        return path
+    return path.with_name(f"{name[:220].decode(errors='ignore')}~{zlib.crc32(name):08x}{path.suffix[:5]}")

@@ -11,9 +11,10 @@ from jsonargparse import Namespace
 from cropguard.data.photo.listing import VIDEO_SUFFIXES
 from cropguard.deploy.advice import Language
 from cropguard.deploy.diagnosis import Diagnosis
+from cropguard.deploy.outputs import check_output
 from cropguard.deploy.predictor import Predictor
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.io.files import refuse_existing, write_csv
+from cropguard.io.files import write_csv
 from cropguard_cli import console
 from cropguard_cli.options import CommandParser, command_parser
 from cropguard_cli.startup import starting_up
@@ -32,8 +33,6 @@ def main(arguments: list[str]) -> int:
         raise UsageError("--annotated needs exactly one video or camera.")
     if len(videos) < len(options.paths) and (options.tiles != "1x1" or options.every):
         raise UsageError("--tiles and --every are for videos. Diagnose the photos in a command of their own.")
-    for output in filter(None, (options.output, options.annotated)):
-        refuse_existing(output, options.overwrite, keep=filter(Path.exists, map(Path, options.paths)))
     with starting_up():  # a checkpoint imports torch
         predictor = Predictor(
             options.model,
@@ -42,6 +41,7 @@ def main(arguments: list[str]) -> int:
             language=options.language,
             advice=options.advice,
         )
+    _check_outputs(options, predictor.path)
     diagnoses = _diagnose(predictor, options)
     if options.heat_maps:
         from cropguard.deploy.heat_maps import HeatMaps
@@ -51,8 +51,9 @@ def main(arguments: list[str]) -> int:
     shown = _show(diagnoses, options, statuses)
     if options.output:
         columns = COLUMNS + VIDEO_COLUMNS * bool(videos) + ("heat_map",) * bool(options.heat_maps)
+        columns += ("other_crop",) * bool(options.crop)
         rows = (it.as_dict() | dict(zip(VIDEO_COLUMNS[1:], it.tile or (), strict=False)) for it in shown)
-        write_csv(options.output, columns, rows)
+        write_csv(options.output, columns, rows, errors="backslashreplace")
         console.messages.print(
             f"Wrote {options.output}: {', '.join(f'{n} {it}' for it, n in statuses.items())}."
         )
@@ -68,7 +69,7 @@ def _parser() -> CommandParser:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="Photos, folders of them, videos, or a camera's number.")
     add("--model", help="A run's folder, a checkpoint, an export or ready. By default the newest, or ready.")
-    add("--crop", help="Answer only with this crop's classes.")
+    add("--crop", help="Answer only with this crop's classes, or say that the model favours another.")
     parser.add_switch("--severity", "False is several times faster. By default true without video.", None)
     add("--language", type=Language, default="en", help="Of the advice.")
     add("--advice", type=Path, help="A YAML file to use instead of the packaged advice.")
@@ -80,6 +81,19 @@ def _parser() -> CommandParser:
     add("--annotated", type=Path, help="Write the sampled frames, with their answers, to this MP4 file.")
     parser.add_switch("--overwrite", "Replace --output and --annotated if they exist.")
     return parser
+
+
+def _check_outputs(options: Namespace, model: Path) -> None:
+    outputs = {".csv": options.output, ".mp4": options.annotated}
+    for suffix, path in outputs.items():
+        if not path:
+            continue
+        mark = ",".join(COLUMNS).encode() if suffix == ".csv" else b""
+        check_output(path, options.overwrite, [*options.paths, model, options.advice], mark)
+        if (path.suffix.lower() in VIDEO_SUFFIXES) != (suffix == ".mp4"):
+            raise UsageError(f"--output is a table and --annotated a video. End {path} in {suffix}.")
+        if options.heat_maps and options.heat_maps.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{path} is needed for --heat_maps. Choose another name for the file.")
 
 
 def _is_video(path: str) -> bool:
@@ -131,6 +145,8 @@ def describe(it: Diagnosis) -> str:
     place = "" if it.seconds is None else f" at {it.seconds:.2f} s" + (f", tile {it.tile}" if it.tile else "")
     if it.status == "unfamiliar":
         return f"{it.path}{place}: unfamiliar (not a leaf, or unlike the photos that the model learnt from)"
+    if it.other_crop:
+        return f"{it.path}{place}: unsure (the model favours another crop: {it.other_crop})"
     if it.status == "unsure":
         guesses = (f"{name} {chance:.0%}" for name, chance in list((it.top or {}).items())[:2])
         return f"{it.path}{place}: unsure (perhaps {' or '.join(guesses)})"

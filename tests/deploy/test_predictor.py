@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,11 @@ import tiny
 from PIL import Image
 
 import cropguard
+from cropguard.data.photo.listing import find_photos
+from cropguard.deploy.crop_choice import CropChoice
 from cropguard.deploy.formats import open_runtime
-from cropguard.errors import UsageError
+from cropguard.errors import CropGuardError, UsageError
+from cropguard.weights import READY
 
 
 @pytest.fixture(scope="module")
@@ -81,45 +86,48 @@ def test_severity_is_the_segmenters_and_is_left_out_where_area_means_nothing(cli
     assert "severity" not in model.diagnose(photo).as_dict()
 
 
-def answering(probabilities, status, monkeypatch, trained, **options):
+def answering(probabilities, status, monkeypatch, calibration_photos=100, **options):
     classes = ["Tomato___Late_blight", "Tomato healthy", "Potato late blight", "Anthracnose"]
 
     class Fixed:
-        metadata = open_runtime(trained / "best.ckpt").metadata | {"classes": classes, "unsure_below": 0.7}
+        metadata = open_runtime(READY).metadata | {
+            "classes": classes,
+            "unsure_below": 0.7,
+            "calibration_photos": calibration_photos,
+        }
 
         def __call__(self, photos):
             return np.array([probabilities], np.float32), np.array([status])
 
     monkeypatch.setattr("cropguard.deploy.predictor.open_runtime", lambda _: Fixed())
-    return cropguard.load(trained, severity=False, **options).diagnose(np.zeros((8, 8, 3), np.uint8))
+    return cropguard.load(READY, severity=False, **options).diagnose(np.zeros((8, 8, 3), np.uint8))
 
 
 @pytest.mark.parametrize(
     ("probabilities", "status", "expected"),
     [
-        ([0.36, 0.04, 0.6, 0], 1, ("ok", 0.9)),
-        ([0.3, 0.2, 0.5, 0], 1, ("unsure", 0.6)),
-        ([0.001, 0, 0.999, 0], 0, ("unsure", 0.02)),
-        ([0.9, 0.1, 0, 0], 2, ("unfamiliar", 0.9)),
+        ([0.54, 0.06, 0.4, 0], 1, ("ok", 0.9, None)),
+        ([0.36, 0.24, 0.3, 0.1], 1, ("unsure", 0.6, None)),
+        ([0.07, 0.01, 0.92, 0], 0, ("unsure", 0.07, "potato")),
+        ([0.07, 0.01, 0, 0.92], 0, ("unsure", 0.07, None)),
+        ([0.9, 0.1, 0, 0], 2, ("unfamiliar", 0.9, None)),
     ],
 )
-def test_a_crop_limits_the_answer_without_inventing_confidence(
-    trained, monkeypatch, probabilities, status, expected
-):
-    answer = answering(probabilities, status, monkeypatch, trained, crop="Tomato")
-    assert (answer.status, round(answer.confidence, 3)) == expected
+def test_a_crop_limits_the_answer_without_inventing_confidence(monkeypatch, probabilities, status, expected):
+    answer = answering(probabilities, status, monkeypatch, crop="Tomato")
+    assert (answer.status, round(answer.confidence, 3), answer.other_crop) == expected
     assert list(answer.top) == ["Tomato___Late_blight", "Tomato healthy"]
 
 
 @pytest.mark.parametrize(("crop", "message"), [("rice", "potato, tomato"), ("potato", "only as Potato late")])
-def test_a_crop_that_the_model_cannot_diagnose_is_refused(trained, monkeypatch, crop, message):
+def test_a_crop_that_the_model_cannot_diagnose_is_refused(monkeypatch, crop, message):
     with pytest.raises(UsageError, match=message):
-        answering([1, 0, 0, 0], 0, monkeypatch, trained, crop=crop)
+        answering([1, 0, 0, 0], 0, monkeypatch, crop=crop)
 
 
-def test_only_a_sure_answer_of_a_known_crop_gets_a_treatment(trained, monkeypatch):
+def test_only_a_sure_answer_of_a_known_crop_gets_a_treatment(monkeypatch):
     def advice(probabilities, status, **options):
-        return answering(probabilities, status, monkeypatch, trained, **options).advice
+        return answering(probabilities, status, monkeypatch, **options).advice
 
     assert "Model-written" in advice([1, 0, 0, 0], 0)["Note"]
     assert advice([1, 0, 0, 0], 0, language="zh")["名称"] == "番茄晚疫病"
@@ -148,4 +156,59 @@ def test_the_csv_has_the_time_and_place_and_each_photo_its_own_heat_map(cli, tra
         "151.2",
     ]
     assert plain["taken"] == plain["latitude"] == ""
-    assert sorted(map(str, Path("heat").iterdir())) == [tagged["heat_map"], plain["heat_map"]]
+    assert sorted(map(str, Path("heat").glob("*.jpg"))) == [tagged["heat_map"], plain["heat_map"]]
+    assert find_photos(Path()) == [Path("plot", photo.name)]
+
+
+@pytest.mark.parametrize(("language", "name"), [("en", "Potato late blight"), ("zh", "马铃薯晚疫病")])
+def test_another_crop_is_named_and_gets_no_treatment(cli, monkeypatch, photo, language, name):
+    (advice,) = answering(
+        [0.07, 0.01, 0.92, 0], 0, monkeypatch, crop="tomato", language=language
+    ).advice.values()
+    assert name in advice
+    assert "unsure (the model favours another crop: potato)" in cli("predict", photo, "--crop=tomato").out
+    cli("predict", photo, "--crop=tomato", "--output=out.csv")
+    assert tiny.table(Path("out.csv"))[0]["other_crop"] == "potato"
+
+
+def test_a_crop_is_also_favoured_by_the_sum_of_its_classes():
+    choice = CropChoice("tomato", ["Tomato a", "Tomato b", "Potato a", "Potato b"])
+    assert choice.rival(np.array([0.4, 0, 0.25, 0.35])) == 3
+
+
+@pytest.mark.parametrize("crop", [None, "tomato"])
+def test_an_uncalibrated_model_is_never_sure_and_a_damaged_one_is_an_error(monkeypatch, crop):
+    assert answering([1, 0, 0, 0], 0, monkeypatch, calibration_photos=0, crop=crop).status == "unsure"
+    with pytest.raises(CropGuardError, match="damaged"):
+        answering([np.nan] * 4, 0, monkeypatch, crop=crop)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["photos/a.jpg", "photos/bare", "m.onnx", "link", "advice.yaml", "run/manifest.csv", "run/run.json"],
+)
+def test_overwrite_spares_inputs_photos_and_runs(cli, trained, photo, target):
+    Path("photos").mkdir()
+    for source, copy in ((photo, "photos/a.jpg"), (photo, "photos/bare"), (READY, "m.onnx")):
+        shutil.copy(source, copy)
+    shutil.copytree(trained, "run")
+    Path("link").symlink_to("m.onnx")
+    Path("advice.yaml").write_text("rust: {en: {Do: prune}}")
+    before = Path(target).read_bytes()
+    arguments = ("predict", "photos", "--model=m.onnx", "--advice=advice.yaml", "--overwrite", "--output")
+    assert (cli(*arguments, target).status, Path(target).read_bytes()) == (2, before)
+    assert [cli(*arguments, "run/mine.csv").status for _ in range(2)] == [0, 0]
+
+
+def test_names_that_are_not_utf8_give_a_csv_that_is(cli, photo):
+    (folder := Path(os.fsdecode(b"caf\xe9"))).mkdir()
+    shutil.copy(photo, folder / os.fsdecode(b"\xff.jpg"))
+    assert cli("predict", folder, "--output=out.csv", "--heat_maps=heat").status == 0
+    assert tiny.table(Path("out.csv"))[0]["path"] == r"caf\udce9/\udcff.jpg"
+    assert len(list(Path().glob("heat/*.jpg"))) == 1
+
+
+def test_chinese_goes_through_a_pipe_that_cannot_encode_it(photo):
+    command = tiny.command("predict", shutil.copy(photo, "叶.jpg"), "--language=zh")
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert printed.startswith(rb"\u53f6.jpg: ")

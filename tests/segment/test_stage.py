@@ -16,7 +16,7 @@ from cropguard.segment import stage
 
 
 def rows_of(path):
-    with Path(path).open(encoding="utf-8") as file:
+    with Path(path).open(encoding="utf-8-sig") as file:
         return {next(iter(row.values())): row for row in csv.DictReader(file)}
 
 
@@ -158,3 +158,11 @@ def test_refitting_the_svm_and_scoring_it(cli, sample):
     (result,) = json.loads(cli("segment", "score", "--model", "mine.npz", "--json").out).values()
     assert result["photos"] == len(list(Path("data/test/images").iterdir()))
     assert result["figures"]["lesion_iou"]["value"] > 0.5
+
+
+def test_photos_with_the_longest_names_get_masks_of_their_own(cli, sample):
+    Path("photos").mkdir()
+    for last in "ab":
+        Path("photos", f"{'叶' * 82}aa{last}.jpg").write_bytes((sample / "rust/rust_001.jpg").read_bytes())
+    assert cli("segment", "--data.root=photos", "--output=out").status == 0
+    assert len(list(Path("out/masks").iterdir())) == 2

@@ -8,6 +8,7 @@ from pathlib import Path
 from cropguard.runs.folder import RECORD
 
 MASKS = "masks"
+RESULTS_MARK = ".cropguard-results"  # a file in each folder of pictures that is no run
 RAW_SUFFIXES = frozenset({".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2", ".srw"})
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
@@ -64,7 +65,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         if _is_photo_folder(entry):
             if (real := path.resolve()) not in above:
                 yield from _walk(path, above | {real}) if os.access(path, os.R_OK | os.X_OK) else [path]
-        elif not _is_folder(entry) and _is_photo(path):
+        elif not _is_folder(entry) and is_photo(path):
             yield path
 
 
@@ -81,10 +82,11 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_photo_folder(entry: os.DirEntry[str]) -> bool:
-    return _is_folder(entry) and entry.name.lower() != MASKS and not Path(entry.path, RECORD).exists()
+    marks = (Path(entry.path, name) for name in (RECORD, RESULTS_MARK))
+    return _is_folder(entry) and entry.name.lower() != MASKS and not any(map(os.path.exists, marks))
 
 
-def _is_photo(path: Path) -> bool:
+def is_photo(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix in PHOTO_SUFFIXES or suffix in RAW_SUFFIXES:
         return True

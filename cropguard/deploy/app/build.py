@@ -10,12 +10,14 @@ from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from cropguard.data.labels.class_names import crop_of, is_healthy
+from cropguard.data.photo.listing import RESULTS_MARK
+from cropguard.data.photo.reading import decoded_side
 from cropguard.deploy.advice import Adviser
 from cropguard.deploy.app import android
 from cropguard.deploy.app.icon import draw_icon
 from cropguard.deploy.app.web_runtime import runtime_files
 from cropguard.deploy.formats import open_runtime
-from cropguard.deploy.predictor import LEAST_SHARE_OF_CROP
+from cropguard.deploy.runtimes import least_confidence
 from cropguard.errors import UsageError
 from cropguard.io.files import PARTIAL, atomic
 from cropguard.segment.severity import area_matters
@@ -51,7 +53,7 @@ def check_app(kind: AppName, app: App, output: Path | None, overwrite: bool) -> 
     if not re.fullmatch(r"[a-z]\w*(\.[a-z]\w*)+", app.id, re.ASCII):
         raise UsageError(f"--app.id is a name such as org.myfarm.leaves, and not {app.id}.")
     if output and (output.is_file() or any(output.glob("*"))):
-        if not (output / (android.WEB if kind == "android" else "") / SETTINGS).is_file():
+        if not _is_ours(output / (android.WEB if kind == "android" else "")):
             raise UsageError(f"{output} is neither empty nor a {kind} export. Choose another --output.")
         if not overwrite:
             raise UsageError(f"{output} already exists. Choose another --output, or add --overwrite.")
@@ -59,6 +61,14 @@ def check_app(kind: AppName, app: App, output: Path | None, overwrite: bool) -> 
         android.require_node()
     Adviser([], app.advice)
     runtime_files(app.runtime)
+
+
+def _is_ours(web: Path) -> bool:
+    """Other sites have an app.json too, so it is known by what it holds."""
+    try:
+        return {"classes", "refusals", "segmenterSide"} <= json.loads((web / SETTINGS).read_bytes()).keys()
+    except (OSError, ValueError, AttributeError):
+        return False
 
 
 def write_app(kind: AppName, model: Path, app: App, output: Path) -> None:
@@ -76,9 +86,11 @@ def write_app(kind: AppName, model: Path, app: App, output: Path) -> None:
                 ):  # it announces the rest
                     with atomic(output / copy / file.name) as partial:
                         shutil.copyfile(file, partial)
+            (output / RESULTS_MARK).touch()
             return
         if kind == "android":
             android.wrap(made, app.name, app.id)
+        (made / RESULTS_MARK).touch()  # or its icons would be taken for photos
         if output.exists():
             output.rmdir()
         made.rename(output)
@@ -123,8 +135,7 @@ def _settings(model: Path, app: App) -> dict[str, object]:
         "classes": classes,
         "statuses": metadata["statuses"],
         "refusals": adviser.refusals,
-        "side": 2 * metadata["image_size"],
+        "side": decoded_side(metadata["image_size"]),
         "segmenterSide": SEGMENTER_SIDE,
-        "unsureBelow": metadata["unsure_below"],
-        "leastShareOfCrop": LEAST_SHARE_OF_CROP,
+        "unsureBelow": least_confidence(metadata),
     }

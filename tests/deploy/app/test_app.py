@@ -6,11 +6,14 @@ import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+import onnx
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import cropguard
+from cropguard.data.photo.listing import find_photos
 from cropguard.deploy.app.build import App, check_app, write_app
 from cropguard.deploy.app.preview_server import local_server
 from cropguard.deploy.app.web_runtime import runtime_files
@@ -35,6 +38,7 @@ def web(trained, tmp_path_factory):
     spec["classes"] = [f"{name} {MARKUP}" for name in spec["classes"]]
     checkpoint["state_dict"]["graph.refusals.unsure_below"].zero_()
     checkpoint["state_dict"]["graph.refusals.unfamiliar_above"].fill_(1e9)
+    checkpoint["state_dict"]["graph.refusals.photos"].fill_(100)
     torch.save(checkpoint, folder / "model.ckpt")
     return export("web", folder / "model.ckpt", folder / "app").path
 
@@ -71,7 +75,7 @@ def test_a_phone_photo_gets_pythons_answer_offline_and_names_stay_text(served, w
     page.set_input_files("#camera", "phone.jpg")
     expect(page.locator("#headline")).to_have_text(expected.label.replace("_", " "))
     assert int(page.inner_text("#detail").split("%")[0]) == pytest.approx(100 * expected.confidence, abs=3)
-    assert page.evaluate("[photo.width, photo.height]") == [64, 85]
+    assert page.evaluate("[photo.width, photo.height]") == [513, 684]
     expect(page.locator("#severity")).to_contain_text("of the leaf")
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -112,9 +116,49 @@ def test_the_android_project_holds_the_app_and_asks_for_no_permission(web):
     )
 
 
-def test_a_folder_of_other_files_is_never_written_into():
+def test_an_app_may_be_replaced_and_its_icons_are_no_photos(web):
+    check_app("web", App(), web, overwrite=True)
+    assert find_photos(web.parent) == []
+
+
+def test_the_app_says_when_it_sees_another_crop_and_when_it_cannot_be_trusted(served, web, sample):
+    page, _ = served
+    address = page.url
+    page = page.context.browser.new_page(service_workers="block", locale="en")
+
+    def answer(bias, **metadata):
+        """With a model that says the same of every photo."""
+        model = onnx.load(web / "model.onnx")
+        for weight in model.graph.initializer:
+            if weight.name.endswith(("head.weight", "head.bias")):
+                values = np.float32(bias) if len(weight.dims) == 1 else np.zeros(weight.dims, np.float32)
+                weight.CopyFrom(onnx.numpy_helper.from_array(values, weight.name))
+        entry = next(it for it in model.metadata_props if it.key == "cropguard.json")
+        classes = ["Potato late blight", "Potato healthy", "Tomato late blight", "Tomato healthy"]
+        entry.value = json.dumps(json.loads(entry.value) | {"classes": classes} | metadata)
+        onnx.save(model, "changed.onnx")
+        write_app("web", Path("changed.onnx"), App(), Path("site"))
+        page.route("**/*", lambda route: route.continue_())  # which turns the browser's cache off
+        page.goto(address)
+        page.set_input_files("#gallery", sample / "rust/rust_001.jpg")
+        return expect(page.locator("#headline"))
+
+    answer([np.nan] * 4).to_have_text("The model is damaged")
+    answer([900, 0, 0, 0], calibration_photos=0).to_have_text("Not sure")
+    headline = answer([9, -90, 7, -90])
+    headline.to_have_text("Potato late blight")
+    page.select_option("#crop", "tomato")
+    headline.to_have_text("Looks like potato, not tomato")
+    assert page.locator("dt").all_inner_texts() == ["Check the crop"]
+    page.click("#language")
+    headline.to_have_text("更像马铃薯，而不是番茄")  # noqa: RUF001
+    assert "马铃薯晚疫病" in page.inner_text("#advice")
+
+
+@pytest.mark.parametrize("settings", ["", "[]", '{"expo": {"name": "Farm shop"}}'])
+def test_a_folder_of_other_files_is_never_written_into(settings):
     Path("thesis").mkdir()
-    Path("thesis/index.html").touch()
+    Path("thesis/app.json").write_text(settings)
     with pytest.raises(UsageError, match="neither empty nor a web export"):
         check_app("web", App(), Path("thesis"), overwrite=True)
 

@@ -22,21 +22,22 @@ function render() {
   document.documentElement.lang = language;
   $("language").textContent = text.other;
   for (const label of document.querySelectorAll("[data-text]")) label.textContent = text[label.dataset.text];
-  for (const { value, index } of $("crop").options) {
-    const name = value && (text.crops[value] ?? value[0].toUpperCase() + value.slice(1));
-    $("crop").options[index].text = name || text.anyCrop;
-  }
+  const cropName = (crop) => text.crops[crop] ?? crop[0].toUpperCase() + crop.slice(1);
+  for (const option of $("crop").options) option.text = option.value ? cropName(option.value) : text.anyCrop;
   $("crop").ariaLabel = text.anyCrop;
   $("offline").textContent = text[offline];
 
-  const { ranked = [], status = shown.message } = shown.answer ? rank(shown.answer, settings, $("crop").value) : {};
+  const crop = $("crop").value;
+  const { ranked = [], status = shown.message, other } = shown.answer ? rank(shown.answer, settings, crop) : {};
   const [best] = ranked;
   const isOk = status === "ok";
-  const failed = ["unreadable", "broken"].includes(status);
+  const failed = ["unreadable", "broken", "damaged"].includes(status);
   document.body.dataset.state = isOk ? (best.healthy ? "healthy" : "diseased") : failed ? "error" : status;
   [$("headline").textContent, $("detail").textContent] = isOk
     ? [nameOf(best), text.confidence(percent(best.chance))]
-    : text[status];
+    : other
+      ? [text.otherCrop(cropName(other.crop), cropName(crop)), text.unsure[1]]
+      : text[status];
 
   const candidates = ranked.slice(isOk ? 1 : 0, 3).filter((each) => each.chance >= 0.01);
   $("candidates").hidden = status === "unfamiliar" || !candidates.length;
@@ -48,9 +49,12 @@ function render() {
       return row;
     }),
   );
-  const advice = Object.entries(inLanguage(isOk ? best.advice : (settings.refusals[status] ?? {})));
+  const advice = Object.entries(inLanguage(isOk ? best.advice : (settings.refusals[other ? "other crop" : status] ?? {})));
   $("advice").replaceChildren(
-    ...advice.flatMap(([heading, body]) => (heading === NAME ? [] : [element("dt", heading), element("dd", body)])),
+    ...advice
+      .filter(([heading]) => heading !== NAME)
+      .map(([heading, body]) => [heading, body.replaceAll("{class}", () => nameOf(other ?? best))])
+      .flatMap(([heading, body]) => [element("dt", heading), element("dd", body)]),
   );
   renderLesions(text, best?.hasSeverity && status !== "unfamiliar");
 }
@@ -67,6 +71,8 @@ function show(state) {
   shown = state;
   render();
 }
+
+const showFailure = (error) => show({ message: error?.message === "damaged" ? "damaged" : "broken" });
 
 async function diagnose(file) {
   const { classify, measure } = await models;
@@ -114,7 +120,7 @@ for (const input of [$("camera"), $("gallery")]) {
   input.onchange = () => {
     const [file] = input.files;
     input.value = ""; // so that the same photo can be chosen again
-    if (file) queue = queue.then(() => diagnose(file)).catch(() => show({ message: "broken" }));
+    if (file) queue = queue.then(() => diagnose(file)).catch(showFailure);
   };
 }
 offerCrops();
@@ -124,7 +130,7 @@ if (canCache) watchForUpdates();
 const models = loadModels(settings);
 await models.then(
   () => shown.message === "loading" && show({ message: "ready" }),
-  () => show({ message: "broken" }),
+  showFailure,
 );
 // Only now, so that it finds the files in the browser's cache.
 if (canCache) navigator.serviceWorker.register("worker.js", { updateViaCache: "none" });

@@ -14,6 +14,7 @@ export async function loadModels(settings) {
   async function classify(photo) {
     const photos = new ort.Tensor("uint8", planes(photo, Uint8Array), [1, 3, photo.height, photo.width]);
     const { probabilities, status } = await classifier.run({ photos });
+    if (!probabilities.data.every(Number.isFinite)) throw new Error("damaged");
     return { probabilities: [...probabilities.data], status: settings.statuses[Number(status.data[0])] };
   }
 
@@ -35,20 +36,22 @@ export async function loadModels(settings) {
     return { overlay, severity: leaf ? (100 * lesion) / leaf : null };
   }
 
-  const blank = drawn(new OffscreenCanvas(1, 1).getContext("2d").canvas, settings.side, settings.side);
+  const blank = drawn(new OffscreenCanvas(1, 1).getContext("2d").canvas, 224, 224);
   for (let round = 0; round < 3; round++) await classify(blank); // the browser compiles what runs often
   return { classify, measure };
 }
 
-/** The classes, likeliest first, and the status. With a crop, as `cropguard predict --crop` does. */
+/** The crop's classes, likeliest first, the status, and any class of another crop that the model favours. */
 export function rank({ probabilities, status }, settings, crop) {
-  let ranked = settings.classes.map((each, index) => ({ ...each, chance: probabilities[index] }));
-  ranked = ranked.filter((each) => !crop || each.crop === crop).sort((a, b) => b.chance - a.chance);
-  if (crop) {
-    const share = ranked.reduce((sum, each) => sum + each.chance, 0);
-    for (const each of ranked) each.chance /= Math.max(share, settings.leastShareOfCrop);
-    const isSure = share >= settings.leastShareOfCrop && ranked[0].chance >= settings.unsureBelow;
-    if (status !== "unfamiliar") status = isSure ? "ok" : "unsure";
-  }
-  return { ranked, status };
+  const all = settings.classes.map((each, index) => ({ ...each, chance: probabilities[index] }));
+  all.sort((a, b) => b.chance - a.chance);
+  const shares = new Map();
+  for (const each of all) shares.set(each.crop, (shares.get(each.crop) ?? 0) + each.chance);
+  const ofLikeliestCrop = all.find((each) => shares.get(each.crop) === Math.max(...shares.values()));
+  const rival = crop ? [all[0], ofLikeliestCrop].find((each) => each.crop !== crop) : undefined;
+  const ranked = all.filter((each) => !crop || each.crop === crop);
+  if (crop && !rival) for (const each of ranked) each.chance /= shares.get(crop);
+  if (status === "unfamiliar") return { ranked, status };
+  const isSure = !rival && ranked[0].chance >= settings.unsureBelow;
+  return { ranked, status: isSure ? "ok" : "unsure", other: rival?.crop ? rival : undefined };
 }

@@ -1,12 +1,13 @@
 // From a file to the pixels that the models take.
 
-/** An upright canvas whose short side is at most `side`. Throws if the file is no picture. */
+/** An upright canvas with a short side of `side` if the photo is twice that. Throws if the file is no picture. */
 export async function readPhoto(file, side) {
   const image = new Image();
   image.src = URL.createObjectURL(file);
   try {
     await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
-    const scale = Math.min(1, side / Math.min(image.naturalWidth, image.naturalHeight));
+    const short = Math.min(image.naturalWidth, image.naturalHeight);
+    const scale = short < 2 * side ? 1 : side / short;
     const [resizeWidth, resizeHeight] = [image.naturalWidth, image.naturalHeight].map((it) => Math.round(it * scale));
     // Unlike drawing the image itself, this decodes off the main thread, so the screen stays alive.
     const bitmap = await createImageBitmap(file, { resizeWidth, resizeHeight, resizeQuality: "medium" });

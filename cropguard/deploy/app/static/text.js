@@ -13,6 +13,8 @@ export const TEXT = {
     unfamiliar: ["Not recognised", "This is not a leaf, or not one like those that the model learnt from."],
     unreadable: ["Cannot open this file", "Choose a photo, such as a JPEG."],
     broken: ["The model did not load", "Go online, then open the app again."],
+    damaged: ["The model is damaged", "Ask whoever made this app to export it again."],
+    otherCrop: (seen, chosen) => `Looks like ${seen.toLowerCase()}, not ${chosen.toLowerCase()}`,
     confidence: (percent) => `${percent}% confident`,
     severity: (percent) => `Lesions: ${percent}% of the leaf`,
     measuring: "Measuring lesions…",
@@ -35,6 +37,8 @@ export const TEXT = {
     unfamiliar: ["无法识别", "这不是叶片，或与模型学习过的叶片不同。"],
     unreadable: ["无法打开此文件", "请选择照片，例如 JPEG。"],
     broken: ["模型加载失败", "请联网后重新打开。"],
+    damaged: ["模型已损坏", "请联系应用的制作者重新导出。"],
+    otherCrop: (seen, chosen) => `更像${seen}，而不是${chosen}`,
     confidence: (percent) => `置信度 ${percent}%`,
     severity: (percent) => `病斑（紫色）占叶面积 ${percent}%`,
     measuring: "正在测量病斑…",
@@ -44,6 +48,8 @@ export const TEXT = {
     crops: {
       apple: "苹果", cherry: "樱桃", coffee: "咖啡", cucumber: "黄瓜", grape: "葡萄", maize: "玉米", peach: "桃",
       pepper: "辣椒", potato: "马铃薯", rice: "水稻", strawberry: "草莓", tomato: "番茄", wheat: "小麦",
+      banana: "香蕉", blueberry: "蓝莓", cassava: "木薯", cotton: "棉花", mango: "芒果", orange: "柑橘",
+      raspberry: "树莓", soybean: "大豆", squash: "南瓜", sugarcane: "甘蔗", tea: "茶",
     },
   },
 };

@@ -1,0 +1,36 @@
+"""Limiting an answer to one crop, unless the model sees another. The app's `rank` does the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cropguard.data.labels.class_names import crop_of, name_key
+from cropguard.errors import UsageError
+from cropguard.wording import some
+
+
+class CropChoice:
+    """With no crop, every class is allowed."""
+
+    def __init__(self, crop: str | None, classes: Sequence[str]) -> None:
+        crops = [crop_of(name) or "" for name in classes]
+        self.allowed = np.array([not crop or name_key(it) == name_key(crop_of(crop) or crop) for it in crops])
+        self._same_crop = np.equal.outer(crops, crops)
+        if not self.allowed.any():
+            known = some(sorted(set(crops) - {""}), 30)
+            raise UsageError(
+                f"The model has no class of {crop}. "
+                + (f"Its crops are: {known}." if known else "Its classes name no crop, so leave out --crop.")
+            )
+        if crop and self.allowed.sum() == 1:
+            raise UsageError(
+                f"The model knows {crop} only as {classes[self.allowed.argmax()]}, and would call any such "
+                "leaf that. Train on photos of its diseases."
+            )
+
+    def rival(self, probabilities: NDArray[np.float32]) -> int | None:
+        """The likeliest class, or else the best of the likeliest crop, if that is not allowed."""
+        of_likeliest_crop = self._same_crop[(self._same_crop @ probabilities).argmax()]
+        favoured = (probabilities.argmax(), (probabilities * of_likeliest_crop).argmax())
+        return next((int(index) for index in favoured if not self.allowed[index]), None)
