@@ -10,25 +10,18 @@ import json
 import sys
 from pathlib import Path
 
-from onnx import numpy_helper
 from torch import nn
 
-from cropguard.deploy.formats.onnx import captured, described
+from cropguard.deploy.formats.onnx import as_onnx
 from cropguard.deploy.metadata import metadata_of
-from cropguard.io.onnx_weights import named_weights, narrow_weights
+from cropguard.io.onnx_weights import narrow_weights
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.runs.model_lookup import find_model
 from cropguard.weights import READY
 
 graph, spec = load_classifier(find_model(Path(sys.argv[1])))
 metadata = json.dumps(metadata_of(graph, spec) | {"spec": spec})
-model = described(captured(nn.Sequential(nn.Identity(), graph).eval(), fold=False), metadata)
-stored = named_weights(model, "1.")
-model.graph.initializer.extend(
-    numpy_helper.from_array(value.numpy(), f"1.{name}")
-    for name, value in graph.state_dict().items()
-    if name not in stored
-)
+model = as_onnx(nn.Sequential(nn.Identity(), graph).eval(), metadata, named=True)
 narrow_weights(model, "float16")
 READY.write_bytes(model.SerializeToString())
 print(f"Wrote {READY} ({READY.stat().st_size / 1e6:.1f} MB).")

@@ -12,7 +12,7 @@ from torch import nn
 
 from cropguard.deploy.app.build import APPS, App, AppName, check_app, write_app
 from cropguard.deploy.export_check import Check, check, validation_rows
-from cropguard.deploy.formats import FORMATS, FormatName, module_of
+from cropguard.deploy.formats import FORMATS, FormatName, module_of, require_available
 from cropguard.deploy.input_cutouts import cutter_for, grabcut_for
 from cropguard.deploy.metadata import metadata_of
 from cropguard.deploy.outputs import check_output
@@ -107,6 +107,7 @@ def export(
 def _check_request(checkpoint: Path, format: str, shrinking: _Shrinking, takes_cutouts: bool) -> None:
     if format not in (*FORMATS, *APPS):
         raise UsageError(f"There is no format {format}. Choose from: {', '.join((*FORMATS, *APPS))}.")
+    require_available(format)
     if not 0 <= shrinking.prune <= 0.9 or shrinking.recovery_epochs < 1 or not shrinking.max_loss >= 0:
         raise UsageError("--prune runs from 0 to 0.9, --recovery_epochs from 1, and --max_loss from 0.")
     if shrinking.int8 and format not in ("onnx", *APPS):

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import tiny
@@ -19,6 +20,7 @@ from cropguard.deploy.export_check import Check
 from cropguard.deploy.formats import module_of, torchscript
 from cropguard.deploy.input_cutouts import cutter_for
 from cropguard.errors import CropGuardError
+from cropguard.io.onnx_weights import narrow_weights
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.weights import READY, SEGMENTER
 
@@ -71,7 +73,7 @@ def test_onnx_takes_any_number_and_size_of_photos(onnx_file, trained, sample, si
 
 
 @pytest.mark.parametrize("cuts", [False, True])
-def test_a_mobilenet_takes_the_quick_way_to_onnx_with_the_same_answers(sample, cuts, capfd):
+def test_a_mobilenet_gives_the_same_answers_in_onnx_and_int8_spares_its_refusals(sample, cuts, capfd):
     stored = {"method": "net", "part": "leaf", "name": "model.onnx", "content": SEGMENTER.read_bytes()}
     graph = torch.nn.Sequential(cutter_for({"segmentation": cuts and stored}), load_classifier(READY)[0])
     module_of("onnx").write(graph.eval(), "{}", path := Path("model.onnx"))
@@ -81,6 +83,10 @@ def test_a_mobilenet_takes_the_quick_way_to_onnx_with_the_same_answers(sample, c
         np.testing.assert_allclose(ours, expected.detach(), atol=1e-3)
     assert b"site-packages" not in path.read_bytes()
     assert capfd.readouterr().out == ""
+    narrow_weights(model := onnx.load(path), "int8")
+    shapes = [sorted(it.shape) for it in (graph[1].refusals.centres, graph[1].refusals.axes)]
+    kept = [it for it in model.graph.initializer if sorted(it.dims) in shapes and "head" not in it.name]
+    assert [it.data_type for it in kept] == [onnx.TensorProto.FLOAT] * 2
 
 
 def test_onnx_holds_no_paths_of_this_computer(onnx_file):
@@ -124,7 +130,8 @@ def test_an_existing_file_is_replaced_only_when_asked(cli, trained):
     arguments = ("export", "--format", "torchscript", "--model", trained, "--output")
     assert cli(*arguments, "model.pt").status == 2
     assert Path("model.pt").read_text() == "mine"
-    assert cli(*arguments, trained / "best.ckpt", "--overwrite").status == 2
+    for name in ("best.ckpt", "manifest.csv", "config.yaml"):
+        assert cli(*arguments, trained / name, "--overwrite").status == 2
     assert cli(*arguments, "model.pt", "--overwrite").status == 0
     assert len(cropguard.load("model.pt").classes) == 4
 
@@ -167,3 +174,30 @@ def test_a_smaller_export_may_lose_one_point(trained, onnx_file, monkeypatch, ac
 def test_shrinking_without_validation_photos_is_refused(trained):
     with pytest.raises(CropGuardError, match="validation photos"):
         export("onnx", Path(shutil.copy(trained / "best.ckpt", ".")), int8=True)
+
+
+@pytest.mark.parametrize("side", [384, 1024])
+def test_predict_agrees_with_an_export_that_is_given_the_whole_photo(trained, onnx_file, side):
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (side, side, 3), np.uint8)).save("leaf.jpg")
+    whole = np.array(Image.open("leaf.jpg")).transpose(2, 0, 1)[None]
+    expected = onnxruntime.InferenceSession(onnx_file).run(None, {"photos": whole})[0][0]
+    model = cropguard.load(trained, severity=False)
+    assert model.diagnose("leaf.jpg").top == pytest.approx(
+        dict(zip(model.classes, expected, strict=True)), abs=1e-5
+    )
+
+
+def test_a_torch_without_torchscript_is_named_before_any_work(trained, monkeypatch):
+    path = export("torchscript", trained).path
+    monkeypatch.delattr(torch.jit, "load")
+    monkeypatch.setattr("cropguard.deploy.export.load_classifier", None)
+    for attempt in (lambda: export("torchscript", trained), lambda: cropguard.load(path)):
+        with pytest.raises(CropGuardError, match=r"has no TorchScript.*pip install"):
+            attempt()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+@pytest.mark.parametrize("format", ["pt2", "torchscript"])
+def test_a_full_disk_is_an_error_and_no_crash(trained, format):
+    with pytest.raises(OSError, match="No space"):
+        module_of(format).write(load_classifier(trained / "best.ckpt")[0], "{}", Path("/dev/full"))

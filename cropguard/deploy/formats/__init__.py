@@ -1,12 +1,14 @@
 """The export formats. Each is a module here with `write` and `Runtime`, imported only when it is used."""
 
 import zipfile
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Literal, NamedTuple
 
 from cropguard.deploy.runtimes import METADATA, Runtime
+from cropguard.errors import CropGuardError
 
 FormatName = Literal["onnx", "torchscript", "pt2"]
 
@@ -23,16 +25,29 @@ FORMATS: dict[FormatName, Format] = {
 }
 
 
+def require_available(format: str) -> None:
+    """Call it before any long work that ends in an export."""
+    if format != "torchscript":
+        return
+    import torch
+
+    if not all(hasattr(getattr(torch, "jit", None), name) for name in ("save", "load", "trace")):
+        raise CropGuardError(
+            f'torch {torch.__version__} has no TorchScript. Run `pip install "torch<2.15" torchvision`, '
+            "or export as pt2 or onnx instead."
+        )
+
+
 def module_of(name: FormatName) -> ModuleType:
+    require_available(name)
     return import_module(f"{__name__}.{name}")
 
 
 def open_runtime(path: Path) -> Runtime:
     """For an export or a checkpoint, by what the file is, whatever its name."""
     members: set[str | None] = {None}
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            members = {member.partition("/")[2] for member in archive.namelist()}
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        members = {member.partition("/")[2] for member in archive.namelist()}
     for name, format in FORMATS.items():
         if format.member in members:
             runtime: Runtime = module_of(name).Runtime(path)

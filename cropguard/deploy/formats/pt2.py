@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,14 @@ from cropguard.errors import CropGuardError
 
 def write(graph: nn.Module, metadata: str, path: Path) -> None:
     example = torch.zeros(EXAMPLE_SHAPE, dtype=torch.uint8)
-    with warnings.catch_warnings(action="ignore"), path.open("wb") as file:
+    with warnings.catch_warnings(action="ignore"):
         any_size = dict.fromkeys((0, 2, 3), torch.export.Dim.DYNAMIC)
         program = torch.export.export(graph.requires_grad_(False), (example,), dynamic_shapes=(any_size,))
         program.example_inputs = None
         for node in program.graph.nodes:
             node.meta.pop("stack_trace", None)  # it holds paths of the user's computer
-        torch.export.save(program, file, extra_files={METADATA: metadata})
+        torch.export.save(program, file := BytesIO(), extra_files={METADATA: metadata})
+    path.write_bytes(file.getbuffer())  # torch's own writer aborts the process on a full disk
 
 
 class Runtime:

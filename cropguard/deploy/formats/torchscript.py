@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,11 @@ from cropguard.errors import CropGuardError
 
 def write(graph: nn.Module, metadata: str, path: Path) -> None:
     example = torch.zeros(EXAMPLE_SHAPE, dtype=torch.uint8)
-    with warnings.catch_warnings(action="ignore"), torch.no_grad(), path.open("wb") as file:
-        torch.jit.save(torch.jit.trace(graph, example, check_trace=False), file, {METADATA: metadata})
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.jit.save(
+            torch.jit.trace(graph, example, check_trace=False), file := BytesIO(), {METADATA: metadata}
+        )
+    path.write_bytes(file.getbuffer())
 
 
 class Runtime:

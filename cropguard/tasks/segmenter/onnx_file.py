@@ -3,8 +3,6 @@
 ONNX Runtime runs it as it is, and torch reads the weights back for fine-tuning and for exports.
 """
 
-import io
-import warnings
 from pathlib import Path
 
 import onnx
@@ -14,6 +12,7 @@ from onnx import helper
 
 from cropguard.errors import CropGuardError, check_format
 from cropguard.io.files import atomic
+from cropguard.io.onnx_capture import capture
 from cropguard.io.onnx_weights import named_weights, narrow_weights
 from cropguard.nn.segmenter import Outliner, Segmenter
 from cropguard.weights import SEGMENTER, SEGMENTER_FORMAT, SEGMENTER_KEY, SEGMENTER_SIDE, not_a_segmenter
@@ -22,25 +21,9 @@ from cropguard.weights import SEGMENTER, SEGMENTER_FORMAT, SEGMENTER_KEY, SEGMEN
 def save_segmenter(network: Segmenter, path: Path) -> None:
     outliner = Outliner(Segmenter()).eval()  # a new one, without the fused layers of training
     outliner.network.load_state_dict(network.state_dict())
-    exported = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        # The tracing exporter, without folding, is the one that leaves every weight under its own name.
-        torch.onnx.export(
-            outliner,
-            (torch.zeros(1, 3, SEGMENTER_SIDE, SEGMENTER_SIDE),),
-            exported,  # type: ignore[arg-type]
-            dynamo=False,
-            do_constant_folding=False,
-            keep_initializers_as_inputs=True,  # or equal weights would be merged
-            input_names=["pixels"],
-            output_names=["logits"],
-        )
-    model = onnx.load_from_string(exported.getvalue())
-    graph = model.graph
-    del graph.input[1:]
+    example = torch.zeros(1, 3, SEGMENTER_SIDE, SEGMENTER_SIDE)
+    model = capture(outliner, example, "pixels", ["logits"], named=True)
     narrow_weights(model, "float16")
-    for node in graph.node:
-        node.ClearField("doc_string")
     helper.set_model_props(model, {SEGMENTER_KEY: str(SEGMENTER_FORMAT)})
     with atomic(path) as partial:
         partial.write_bytes(model.SerializeToString())
