@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cropguard.data.photo.cache import photo_cache, square_photo
+from cropguard.data.photo.cache import cache_folder, photo_cache, square_photo
 from cropguard.data.photo.reading import Pixels
 from cropguard.nn.backbones.attentive import Attentive
 from cropguard.nn.backbones.registry import create_backbone
-from cropguard.nn.cpu.int8 import cpu_has_int8, in_int8
+from cropguard.nn.cpu.onnx_encoder import encode_in_int8, gains_from_int8
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.inference import InferenceGraph
 from cropguard.progress import in_parallel, track
@@ -33,27 +33,27 @@ class Tokens:
         self.graph, self.encoder = graph, graph.backbone.encoder
         weights = torch.cat([weight.flatten()[:16] for weight in self.encoder.parameters()]).cpu().numpy()
         self.name = f"tokens-{hashlib.sha256(weights.tobytes()).hexdigest()}-{graph.image_size}"
+        self._gains_from_int8 = gains_from_int8(self.encoder)
 
     def __call__(self, photo: Path, view: str = "", draw: Callable[[], Pixels] | None = None) -> NDArray[Any]:
         """Of the whole photo, or of what `draw` makes of it, which `view` must describe."""
+        in_int8 = self.graph.mean.is_cpu and self._gains_from_int8
 
         @torch.no_grad()
         def compute(_: Path) -> NDArray[Any]:
             pixels = draw() if draw else square_photo(photo, self.graph.image_size)
             image = torch.tensor(pixels, device=self.graph.mean.device)[None].permute(0, 3, 1, 2)
+            image = self.graph.normalise(image)
             with torch.autocast("cpu", enabled=False):
-                tokens: Tensor = self._network.eval().forward_features(self.graph.normalise(image))
+                if in_int8:
+                    tokens = encode_in_int8(
+                        self.encoder, image, cache_folder() / f"encoders/{self.name}.onnx"
+                    )
+                else:
+                    tokens = self.encoder.eval().forward_features(image)  # type: ignore[operator]
             return tokens[0].half().cpu().numpy()
 
-        return photo_cache().get(photo, f"{self.name}-{self._in_int8}-{view}", compute)
-
-    @property
-    def _in_int8(self) -> bool:
-        return self.graph.mean.is_cpu and cpu_has_int8()
-
-    @cached_property
-    def _network(self) -> Any:
-        return in_int8(self.encoder) if self._in_int8 else self.encoder
+        return photo_cache().get(photo, f"{self.name}-{'int8' if in_int8 else 'exact'}-{view}", compute)
 
 
 def tokens_for(graph: InferenceGraph) -> Tokens | None:

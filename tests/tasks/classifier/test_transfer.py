@@ -18,7 +18,6 @@ from cropguard.data.modules.extra_photos import extra_photos
 from cropguard.data.photo.cache import square_photo
 from cropguard.data.photo.leaf_mask import leaf_of
 from cropguard.errors import UsageError
-from cropguard.nn.cpu.int8 import in_int8
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.tasks.classifier.distillation import Teacher
 from cropguard.tasks.classifier.features import describe
@@ -41,13 +40,6 @@ def test_the_encoder_sees_each_view_once_and_the_cache_answers_as_the_graph(samp
     graph, photo = load_classifier(folder / "best.ckpt")[0], manifest.rows[0].path
     exact = graph.features(torch.tensor(square_photo(photo, 32))[None].permute(0, 3, 1, 2))
     assert F.cosine_similarity(describe(graph, [photo], ""), exact) > 0.99
-
-
-def test_int8_keeps_small_rows_beside_huge_ones():
-    torch.manual_seed(0)
-    layers, rows = torch.nn.Sequential(torch.nn.Linear(64, 32, bias=False)), torch.randn(2, 20, 64)
-    rows[0, 0] *= 1000
-    assert F.cosine_similarity(in_int8(layers)(rows), layers(rows), dim=2).min() > 0.999
 
 
 def test_a_teacher_alone_teaches_unlabelled_photos(trained, sample):

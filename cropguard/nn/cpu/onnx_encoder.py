@@ -1,0 +1,83 @@
+"""A frozen transformer on ONNX Runtime, with its matrix products in 8 bits."""
+
+import logging
+import os
+import warnings
+from contextlib import ExitStack, suppress
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from cropguard.io.files import atomic
+from cropguard.io.onnx_session import onnxruntime  # with telemetry off
+
+FEWEST_WEIGHTS = 10**6  # a smaller encoder would not win back the time of its conversion
+
+# A session's threads do not survive a fork, so each process opens its own, and never closes its parent's.
+_sessions: dict[tuple[int, Path], Any] = {}
+
+
+def gains_from_int8(encoder: nn.Module) -> bool:
+    """Without VNNI, sums of 8-bit products are slower, and can saturate."""
+    has_vnni = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_vnni", "avx_vnni"))
+    return has_vnni and sum(map(torch.numel, encoder.parameters())) >= FEWEST_WEIGHTS
+
+
+def encode_in_int8(encoder: nn.Module, image: Tensor, stored: Path) -> Tensor:
+    """`encoder.forward_features(image)`. `stored` keeps the conversion: name it by the weights and shape."""
+    if (key := (os.getpid(), stored)) not in _sessions:
+        try:
+            _sessions[key] = _open(stored.read_bytes())
+        except Exception:  # absent or damaged; ONNX Runtime's errors share no base class
+            model = _convert(encoder, torch.zeros(image.shape))
+            with suppress(OSError), atomic(stored) as unfinished:
+                unfinished.write_bytes(model)
+            _sessions[key] = _open(model)
+    return torch.from_numpy(_sessions[key].run(None, {"image": image.numpy()})[0])
+
+
+def _open(model: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # torch needs the cores next
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@torch.inference_mode(False)
+def _convert(encoder: Any, image: Tensor) -> bytes:
+    from onnxruntime.quantization import quantize_dynamic
+
+    logging.getLogger(__name__).info("Converting the encoder to 8 bits. This is done once.")
+    encoder = deepcopy(encoder).eval()
+    encoder.forward = encoder.forward_features
+    for layer in encoder.modules():
+        if isinstance(layer, nn.Linear):
+            vars(layer)["forward"] = partial(_linear_of_unit_rows, layer)
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"), ExitStack() as undo:
+        # The quantiser logs to the root logger, which gives itself a lasting handler if it has none.
+        logging.root.addHandler(handler := logging.NullHandler())
+        undo.callback(logging.root.removeHandler, handler)
+        exact, narrow = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
+        program: Any = torch.onnx.export(
+            encoder, (image.clone(),), exact, input_names=["image"], verbose=False
+        )
+        scaled = [
+            node.name
+            for node in program.model.graph
+            if node.op_type == "MatMul" and any(it.op_type == "Div" for it in node.predecessors())
+        ]
+        quantize_dynamic(exact, narrow, ["MatMul"], per_channel=True, nodes_to_quantize=scaled)
+        return narrow.read_bytes()
+
+
+def _linear_of_unit_rows(layer: nn.Linear, x: Tensor) -> Tensor:
+    """ONNX Runtime has one scale for all tokens, so DINOv2-B's few huge ones would flatten the others."""
+    scale = x.abs().amax(-1, keepdim=True).clamp(min=1e-12)
+    product = F.linear(x / scale, layer.weight) * scale
+    return product if layer.bias is None else product + layer.bias
