@@ -76,7 +76,7 @@ def test_without_weights_the_audit_says_that_labels_were_not_checked(cli, faulty
     def refuse(*_, **__):
         raise CropGuardError("No connection.")
 
-    monkeypatch.setattr("cropguard.nn.backbones.registry.create_backbone", refuse)
+    monkeypatch.setattr("cropguard.tasks.classifier.features.create_backbone", refuse)
     outcome = cli("data", "audit", faulty)
     assert outcome.status == 0
     assert "Likely wrong labels: not checked. The pretrained weights" in outcome.out
