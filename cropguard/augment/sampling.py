@@ -24,6 +24,7 @@ from cropguard.data.modules.loaders import Draw, ordered_loader
 from cropguard.data.modules.unpaired import ORIENTATIONS, First
 from cropguard.data.photo.reading import Pixels
 from cropguard.progress import track, usable_cores
+from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
 
 IMAGES = "synthetic"
 BATCH = 8
@@ -97,6 +98,18 @@ class Harvest:
             self.features.append(outcome.features)
         if outcome.preview:
             self.previews.append((fault, outcome.preview))
+
+
+def sampling_trainer(options: Mapping[str, Any]) -> Trainer:
+    """On the hardware of training's `options`; but on one device where forks would keep their results."""
+    trainer = make_trainer({name: options.get(name) for name in (*HARDWARE_OPTIONS, "strategy", "precision")})
+    launcher = trainer.strategy.launcher
+    if launcher and (launcher.is_interactive_compatible or "spawn" in str(options.get("strategy"))):
+        first = 1 if trainer.strategy.root_device.type == "cpu" else trainer.device_ids[:1]
+        return make_trainer(
+            {name: options.get(name) for name in ("accelerator", "precision")} | {"devices": first}
+        )
+    return trainer
 
 
 class Sampler(LightningModule):

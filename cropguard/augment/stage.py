@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from cropguard.augment.domains import choose_routes, crops_of, known_classes, wanted_counts
-from cropguard.augment.sampling import IMAGES, Harvest, Sampler
+from cropguard.augment.sampling import IMAGES, Harvest, Sampler, sampling_trainer
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
@@ -124,7 +124,7 @@ def _make(
     data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int, of_lesions: bool
 ) -> None:
     plain = _plain(options)
-    sampling = make_trainer({name: plain.get(name) for name in (*HARDWARE_OPTIONS, "strategy", "precision")})
+    sampling = sampling_trainer(plain)
     is_first = is_main_process() and not (run.folder / INPUT).exists()
     manifest = data.manifest() if is_first else Manifest.load(run.write_once(INPUT, lambda _: None))
     photos = by_class(row for row in manifest.select("train") if row.origin == "real")

@@ -191,10 +191,13 @@ def test_a_mistake_gets_a_message_and_leaves_nothing(cli, data, monkeypatch, arg
     assert not Path("runs").exists()
 
 
-@pytest.mark.parametrize(("gan", "steps", "images"), [("iar", 2, 6), ("sr", 2, 9)])
-def test_two_processes_train_and_share_the_sampling(data, gan, steps, images):
+@pytest.mark.parametrize(
+    ("gan", "strategy", "images"), [("iar", "auto", 6), ("sr", "auto", 9), ("sr", "ddp_fork", 9)]
+)
+def test_two_processes_train_and_share_the_sampling(data, gan, strategy, images):
     command = [sys.executable, "-m", "cropguard_cli", "augment", f"--data.root={data.root}", *OPTIONS]
     hardware = ["--trainer.accelerator=cpu", "--trainer.devices=2", "--trainer.max_epochs=2"]
+    hardware.append(f"--trainer.strategy={strategy}")
     done = subprocess.run(
         [*command, *hardware, f"--gan={gan}", "--screen=false", "--json"],
         capture_output=True,
@@ -204,7 +207,7 @@ def test_two_processes_train_and_share_the_sampling(data, gan, steps, images):
     assert done.returncode == 0, done.stderr
     (folder,) = Path("runs").iterdir()
     assert json.loads(done.stdout)["folder"] == str(folder)
-    assert checkpoint(folder)["global_step"] == steps  # one process would take two steps an epoch
+    assert checkpoint(folder)["global_step"] == 2  # one process would take two steps an epoch
     assert pictures(run(data, "alone", model=folder).folder) == pictures(folder)
     assert len(Manifest.load(folder / "manifest.csv")) == len(data.manifest()) + images
 
