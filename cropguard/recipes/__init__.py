@@ -22,7 +22,7 @@ def find_recipe(name: str | Path) -> Path:
 
 
 def read_recipe(name: str | Path) -> dict[str, Any]:
-    content = read_yaml(path := find_recipe(name))
+    content = read_yaml(path := find_recipe(name), sections=SECTIONS)
     if not isinstance(content, dict):
         raise UsageError(f"{path} holds no settings. A recipe has sections such as `model:` and `data:`.")
     for section in SECTIONS & content.keys():

@@ -101,6 +101,9 @@ def _read(path: Path) -> TableConfig:
         raise UsageError(
             f"{path.name} has no `rows:` to compare. The packaged tables are: {', '.join(packaged_tables())}."
         )
+    for part in (content, *(content["rows"] if isinstance(content["rows"], list) else ())):
+        for key in [key for key in part if part[key] is None] if isinstance(part, dict) else ():
+            del part[key]  # the parser would put null in place of the default
     parser = ArgumentParser(exit_on_error=False)
     parser.add_class_arguments(TableConfig, "table")
     try:
