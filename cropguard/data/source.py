@@ -25,7 +25,8 @@ __all__ = ["Entry", "Inventory", "Source"]
 log = logging.getLogger(__name__)
 
 SPLITTING = ("val", "test", "split_seed", "grouping")
-READING = ("group_by",)  # the arguments of `discover` that a later look at the labels must repeat
+# The arguments of `discover` that a later look at the labels must repeat.
+READING = ("group_by", "labels", "sheet", "path_column", "label_column", "split_column", "class_level")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Source:
     """Where the labelled photos are, and how to split them.
 
     Args:
-        root: Class folders, train/val/test folders, a labels CSV, or an earlier stage's output.
+        root: Class folders, train/val/test folders, a table of labels, or an earlier stage's output.
         val: Share of the photos to validate on, where the data has no validation set of its own.
         test: Share of the photos to test on, where the data has no test set of its own.
         split_seed: Seed of the split.
@@ -43,11 +44,18 @@ class Source:
             shots of one leaf), known (without those guesses), copies, or none (a random split, which leaks).
         folds: Number of grouped folds. One is the test set, or the validation set if the data has a test set.
         fold: The fold to hold out, from 0.
-        group_by: The CSV column whose values are never split, such as site. By default the first of group,
-            plot, plant and leaf.
-        hold_out: The CSV rows to test on, as COLUMN=VALUE or COLUMN=VALUE,VALUE, such as site=North.
+        group_by: The column whose values are never split, such as site, or a folder level, such as 2. By
+            default the first of the columns group, plot, plant and leaf.
+        hold_out: The photos to test on, as COLUMN=VALUE,VALUE or LEVEL=FOLDER, such as site=North.
         also: More datasets to learn from, such as '[lab, field]'. Each is split and scored on its own.
         class_map: A YAML file of `New name: [names in the data]`, or public for PlantVillage and PlantDoc.
+        labels: The table that labels the photos in root, or folders to go by folder names alone.
+        sheet: The workbook's sheet that holds the labels.
+        path_column: The column that names the photos.
+        label_column: The column that holds the labels. Several are joined: crop,disease.
+        split_column: The column that says train, val or test.
+        class_level: The folder level that gives the class, from 1, not counting wrapping folders or train,
+            val and test. Several are joined: 1,2 for crop/disease.
     """
 
     root: Path = Path("data")
@@ -58,10 +66,21 @@ class Source:
     grouping: Grouping = "all"
     folds: int | None = None
     fold: int = 0
-    group_by: str | None = None
+    group_by: int | str | None = None
     hold_out: str | None = None
     also: tuple[Path, ...] = ()
     class_map: str | None = None
+    labels: str | None = None
+    sheet: int | str | None = None
+    path_column: str | None = None
+    label_column: str | None = None
+    split_column: str | None = None
+    class_level: int | str | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):  # the parser lets null through, whatever the type
+            if getattr(self, field.name) is None and "None" not in str(field.type):
+                raise UsageError(f"--data.{field.name} is empty. Give it a value, or leave it out.")
 
     def entries(self) -> list[Entry]:
         """The real photos and their labels, before any is read or split. One class is enough."""
@@ -79,12 +98,14 @@ class Source:
 class Inventory:
     """A source's photos as they are now. They are listed once, however much is asked of them."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, whole: "Inventory | None" = None) -> None:
+        self.source, self._whole = source, whole or self
         self.root, *others = roots = [Path(root).expanduser() for root in (source.root, *source.also)]
         if len({root.resolve() for root in roots}) < len(roots):
             raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")
-        self._parts = [Inventory(replace(source, root=it, also=(), preset=None)) for it in roots if others]
+        self._parts = [
+            Inventory(replace(source, root=it, also=(), preset=None), self) for it in roots if others
+        ]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -105,11 +126,7 @@ class Inventory:
                 for row in self._stored
                 if row.origin == "real"
             ]
-        reading = {name: value for name in READING if (value := getattr(self.source, name)) is not None}
-        found = discover(self.root, hold_out=self.source.hold_out, **reading)
-        root, read_with = self.root.resolve(), json.dumps(reading, ensure_ascii=False) if reading else ""
-        found = [replace(it, root=root, read_with=read_with, listed_as=it.label) for it in found]
-        return self._in_preset(self._renamed(found))
+        return self._in_preset(self._renamed(self._discovered))
 
     @cached_property
     def contents(self) -> dict[Path, str]:
@@ -152,10 +169,26 @@ class Inventory:
     @cached_property
     def _stored(self) -> list[Row]:
         """The rows of an earlier stage, if that is what the root is."""
+        return self._in_preset(self._renamed(self._loaded)) if self._loaded else []
+
+    @cached_property
+    def _loaded(self) -> list[Row]:
         if self._parts or not (path := find_manifest(self.root)):
             return []
-        rows = one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
-        return self._in_preset(self._renamed(rows))
+        return one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
+
+    @cached_property
+    def _discovered(self) -> list[Entry]:
+        reading = {name: value for name in READING if (value := getattr(self.source, name)) is not None}
+        found = discover(self.root, hold_out=self.source.hold_out, **reading)
+        root, read_with = self.root.resolve(), json.dumps(reading, ensure_ascii=False) if reading else ""
+        return [replace(it, root=root, read_with=read_with, listed_as=it.label) for it in found]
+
+    @cached_property
+    def _new_names(self) -> dict[str, str]:
+        """For all the datasets at once, since a map may be meant for only one of them."""
+        labels = (it.label for part in self._parts or [self] for it in part._loaded or part._discovered)
+        return new_names(self.source.class_map, labels)
 
     def _joined(self) -> list[Row]:
         from cropguard.data.split.joining import combine
@@ -170,8 +203,7 @@ class Inventory:
     def _renamed(self, photos: list[Labelled]) -> list[Labelled]:
         if not self.source.class_map:
             return photos
-        names = new_names(self.source.class_map, (photo.label for photo in photos))
-        return [replace(photo, label=names[photo.label]) for photo in photos]
+        return [replace(photo, label=self._whole._new_names[photo.label]) for photo in photos]
 
     def _in_preset(self, photos: list[Labelled]) -> list[Labelled]:
         kept = preset_classes(self.source.preset, {photo.label for photo in photos})

@@ -1,12 +1,14 @@
-"""Reading a CSV as spreadsheets save it: any separator, title rows, blank rows, stray spaces."""
+"""Reading a CSV or a workbook as people save it: any separator, title rows, blank rows, stray spaces."""
 
 import csv
 import io
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from cropguard.io.files import unescape_cell
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+WORKBOOKS = {".xlsx", ".xlsm"}
 SAVE_AS = 'Save it as "CSV UTF-8".'
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
@@ -29,6 +32,10 @@ class Table:
     path: Path
     columns: dict[str, str]  # `column_key` to the heading as it is written
     rows: list[tuple[int, dict[str, str]]]  # line number, and cells by `column_key`
+    sheet: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}, sheet {self.sheet}" if self.sheet else str(self.path)
 
 
 def column_key(heading: str) -> str:
@@ -39,14 +46,54 @@ def trim(cell: str) -> str:
     return _PADDING.sub("", cell)
 
 
+def read_sheets(path: Path) -> dict[str, str]:
+    """Each sheet's text as a CSV. A text file is one sheet with no name."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return {"": path.read_text(encoding="utf-8-sig", errors="surrogateescape")}
+    content = path.read_bytes()
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and other things that are not read
+            return _workbook(content)
+    except ImportError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its ZIP and XML readers raise
+        raise OtherTableError(f"{path} is a damaged or locked workbook. {SAVE_AS}") from error
+
+
+@lru_cache(maxsize=1)
+def _workbook(content: bytes) -> dict[str, str]:
+    from openpyxl import load_workbook
+
+    texts = {}
+    for sheet in load_workbook(io.BytesIO(content), data_only=True).worksheets:
+        rows = [list(row) for row in sheet.iter_rows(values_only=True)]
+        for merged in sheet.merged_cells.ranges:  # a plot's name, written once beside all its photos
+            for row in rows[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            ["" if cell is None else str(cell).replace("\n", " ").removesuffix(" 00:00:00") for cell in row]
+            for row in rows
+        )
+        texts[sheet.title] = text.getvalue()
+    return texts
+
+
 def read_table(
-    path: Path, is_header: Callable[[set[str]], bool], wanted: str, *, raw_names: bool = False
+    path: Path,
+    is_header: Callable[[set[str]], bool],
+    wanted: str,
+    *,
+    raw_names: bool = False,
+    sheet: str = "",
 ) -> Table:
     """The rows below the first line whose column keys pass `is_header`. `wanted` describes that line.
 
     `raw_names` lets through bytes that are not UTF-8, which file names may have.
+    The default `sheet` is the first.
     """
-    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    sheets = read_sheets(path)
+    text = sheets[sheet] if sheet else next(iter(sheets.values()), "")
     not_text = f"{path} is not UTF-8 text. {SAVE_AS}" if NOT_TEXT.search(text) else None
     lines = io.StringIO(text)
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), start=1):
@@ -61,7 +108,7 @@ def read_table(
                 columns = {
                     key: trim(unescape_cell(name)) for key, name in zip(keys, headings, strict=True) if key
                 }
-                return Table(path, columns, list(_rows(path, lines, separator, keys, number)))
+                return Table(path, columns, list(_rows(path, lines, separator, keys, number)), sheet)
     raise OtherTableError(not_text or f"{path} has no header row with {wanted}.")
 
 

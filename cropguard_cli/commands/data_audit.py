@@ -1,23 +1,25 @@
 """`cropguard data audit`"""
 
 from pathlib import Path
+from typing import Any
 
 from cropguard_cli import console
 from cropguard_cli.options import command_parser
 
 EXAMPLE = "cropguard data audit data\ncropguard data audit labels.csv --json --quick"
 NAMES_SHOWN = 10
+READING = "labels sheet path_column label_column split_column class_level group_by class_map"
 
 
-def data_audit(folder: Path, json: bool, quick: bool, output: Path | None) -> None:
+def data_audit(folder: Path, reading: dict[str, Any], json: bool, quick: bool, output: Path | None) -> None:
     from cropguard.data.source import Source
     from cropguard.evaluate.audit.checks import audit
     from cropguard.evaluate.audit.report import findings, refuse_output_in_data, write_report
     from cropguard.runs.folder import open_run
 
     refuse_output_in_data(folder.expanduser(), output)
-    entries = Source(folder).entries()
-    with open_run("audit", output, {"data": folder, "quick": quick}) as run:
+    entries = Source(folder, **reading).entries()
+    with open_run("audit", output, {"data": folder, "quick": quick, **reading}) as run:
         result = audit(entries, check_labels=not quick)
         page = write_report(result, folder, run.folder)
     if json:
@@ -46,8 +48,11 @@ def main(arguments: list[str]) -> None:
     layouts = "Class folders, train/val/test folders, a labels CSV, or an earlier stage's output."
     parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=layouts)
     parser.add_argument("--data.root", type=Path, default=Path("data"), help="Stands for DIR.")
+    for name in READING.split():
+        parser.add_argument(f"--data.{name}", help="As in `cropguard fit`.")
     parser.add_switch("--json", "Print one JSON object.")
     parser.add_switch("--quick", "Leave out the search for wrong labels, which needs pretrained weights.")
     parser.add_argument("--output", type=Path, help="Folder. By default a new one in ./runs.")
     options = parser.parse_args(arguments)
-    data_audit(options.folder or options.data.root, options.json, options.quick, options.output)
+    reading = {name: options.data[name] for name in READING.split() if options.data[name]}
+    data_audit(options.folder or options.data.root, reading, options.json, options.quick, options.output)

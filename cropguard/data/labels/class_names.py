@@ -38,6 +38,10 @@ _WORD = re.compile("|".join(word for word in _CROP_OF_WORD if not word.isascii()
 _HEALTHY = {"healthy", "health", "fresh", "normal", "sano", "sana", "sain", "saine", "saudavel", "gesund"}
 _NEGATIONS = {"not", "non", "no", "un"}
 _LEAF = {"leaf", "leaves"}
+_AILMENT = re.compile(
+    r"\b(rots?|rusts?|scab|smut|blast|curl|wilt|mites?|mou?ld|sick|unhealthy|diseased|infected)\b|spots?\b"
+    r"|blight|mildew|mosaic|virus|bacteri|anthracnose|canker|scorch|blotch|septoria|cercospora|deficien|病"
+)
 
 
 def crop_of(label: str) -> str | None:
@@ -62,6 +66,17 @@ def is_healthy(label: str) -> bool:
     # PlantDoc names a healthy class by its crop alone: `Bell_pepper leaf`.
     rest = [word for word in words if word != "bell"]
     return len(rest) == 2 and rest[0] in _CROP_OF_WORD and rest[1] in _LEAF
+
+
+def is_crop(name: str) -> bool:
+    """Whether the name is a crop's, and says nothing more: `Corn (maize)`, `Tomato leaves`."""
+    words = set(_words(name)) - _LEAF - {"bell"}
+    return bool(words) and words <= _CROP_OF_WORD.keys()
+
+
+def is_condition(name: str) -> bool:
+    """Whether the name plainly says how a leaf is. Many classes' names do not."""
+    return not is_crop(name) and (is_healthy(name) or bool(_AILMENT.search(" ".join(_words(name)))))
 
 
 def name_key(name: str) -> str:

@@ -1,6 +1,8 @@
 """A labelled photo as the user gave it, before it is read or split."""
 
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,25 @@ class Entry:
             "listed_as": self.listed_as,
         }
         return Row(self.path, self.label, group, split, units=self.units, **provenance)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about the layout. `Source` describes each option."""
+
+    labels: str | None = None
+    sheet: int | str | None = None
+    path_column: str | None = None
+    label_column: str | None = None
+    split_column: str | None = None
+    class_level: int | str | None = None
+    group_by: int | str | None = None
+    hold_out: str | None = None
+
+
+def common_parts(entries: Iterable[Entry]) -> tuple[str, ...]:
+    """The folder that holds them all. Photos on two Windows drives have none."""
+    return tuple(os.path.commonprefix([entry.path.parts[:-1] for entry in entries]))  # noqa: RUF071
 
 
 def split_named(name: str) -> Split | None:

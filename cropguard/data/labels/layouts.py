@@ -1,33 +1,43 @@
-"""Telling what `--data.root` is: folders, labels in CSV files, or an earlier stage's manifest."""
+"""Telling what `--data.root` is: folders, labels in tables, or an earlier stage's manifest."""
 
 import logging
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from cropguard.data.labels.class_names import name_key
-from cropguard.data.labels.entry import Entry, split_named
-from cropguard.data.labels.folders import folder_entries
+from cropguard.data.labels.class_names import is_condition, name_key
+from cropguard.data.labels.columns import GROUPS, SPLITS, AnswersError, Columns, read_columns
+from cropguard.data.labels.entry import Entry, Reading, split_named
+from cropguard.data.labels.folders import LAYOUT, AmbiguousError, folder_entries
 from cropguard.data.labels.leaf_map import with_leaves
-from cropguard.data.labels.tables import csv_entries, read_labels
+from cropguard.data.labels.path_matching import Locator
+from cropguard.data.labels.tables import table_entries
 from cropguard.data.manifest import MANIFEST, Row, Split
 from cropguard.data.photo.listing import find_photos, is_junk, subfolders
 from cropguard.errors import UsageError
-from cropguard.io.table import SAVE_AS, OtherTableError, Table, read_table, trim
+from cropguard.io.table import SAVE_AS, WORKBOOKS, OtherTableError, column_key, read_sheets, read_table, trim
 from cropguard.runs.folder import RECORD
 from cropguard.wording import counted, some
 
 log = logging.getLogger(__name__)
 
 Labelled = TypeVar("Labelled", Entry, Row)
+Unused = dict[Path, UsageError]  # tables, with why each gives no labels
 
-_TABLES = {".csv", ".tsv"}
-_WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
+FOLDERS = "folders"
+_CSV = {".csv", ".tsv"}
+_TABLES = _CSV | WORKBOOKS | {".txt"}
+_UNREADABLE = {".xls", ".ods", ".numbers", ".parquet"}
 _WRAPPERS = 3
+_UNLABELLED = {"unlabeled", "unlabelled", "未标注"}
+_NO_CLASSES = {"images", "photos", "img", "imgs", "jpegimages"}
 
 
 def find_manifest(root: Path) -> Path | None:
@@ -44,8 +54,11 @@ def find_manifest(root: Path) -> Path | None:
     return None
 
 
-def discover(root: Path, group_by: str | None = None, hold_out: str | None = None) -> list[Entry]:
-    """Every labelled photo, with absolute paths, in an order that does not depend on how they were listed."""
+def discover(root: Path, **options: Any) -> list[Entry]:
+    """Every labelled photo, with absolute paths, in an order that does not depend on how they were listed.
+
+    The options are those of `Reading`.
+    """
     if not root.exists():
         raise UsageError(
             f"{root} does not exist. Give --data.root a folder with one folder of photos for each class, "
@@ -54,83 +67,197 @@ def discover(root: Path, group_by: str | None = None, hold_out: str | None = Non
     root = root.resolve() if root.is_dir() else root.parent.resolve() / root.name
     if (root / RECORD).exists():
         raise UsageError(f"{root} is a run's output with no {MANIFEST}. Finish that run, or name the photos.")
-    tables, refused = _label_tables(root) if root.is_dir() else ([(_named_table(root), None)], [])
+    reading = Reading(**options)
+    if root.is_dir():
+        entries, layout = _in_folder(root, reading)
+    else:
+        entries, layout = _listed(_sheets(root, reading), reading, None)
+    labelled = [entry for entry in entries if entry.label.casefold() not in _UNLABELLED]
+    if not labelled:
+        raise UsageError(f"Every photo in {root} is marked as unlabelled. {LAYOUT}")
+    if len(labelled) < len(entries):
+        log.warning("Left out %s marked as unlabelled.", counted(len(entries) - len(labelled), "photo"))
+    log.info("Labels are from %s.", layout)
+    labelled.sort(key=lambda entry: unicodedata.normalize("NFC", entry.path.as_posix()))
+    return with_leaves(one_spelling(labelled))
+
+
+def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
+    photos = find_photos(root)
+    if reading.labels == FOLDERS:
+        return folder_entries(root, photos, reading)
+    others = sorted(set(_files(root)) - set(photos))
+    unused: Unused = {}
+    if reading.labels:
+        named = (
+            root / reading.labels if (root / reading.labels).is_file() else Path(reading.labels).expanduser()
+        )
+        if not named.is_file():
+            raise UsageError(f"There is no file {named}. Give --data.labels a table, or `{FOLDERS}`.")
+        tables = _sheets(named.absolute(), reading, root)
+    else:
+        tables = _label_tables(root, _tables_among(others, photos), reading, unused)
     if tables:
-        entries = [
-            entry for table, split in tables for entry in csv_entries(table, split, group_by, hold_out)
-        ]
-        if root.is_dir() and (unlisted := set(find_photos(root)) - {entry.path for entry in entries}):
+        entries, layout = _listed(tables, reading, root)
+        if unlisted := set(photos) - {entry.path for entry in entries}:
             log.warning(
                 "Left out %s with no label, such as %s.", counted(len(unlisted), "photo"), min(unlisted)
             )
     else:
-        entries = _from_folders(root, refused)
-        if group_by or hold_out:
-            raise UsageError(f"--data.group_by and --data.hold_out need a labels CSV, and {root} has none.")
-    entries.sort(key=lambda entry: unicodedata.normalize("NFC", entry.path.as_posix()))
-    return with_leaves(one_spelling(entries))
+        entries, layout = _from_folders(root, photos, others, reading, unused)
+    for error in unused.values():
+        log.warning("Passed over a table. %s", error)
+    return entries, layout
 
 
-def _named_table(path: Path) -> Table:
-    if path.suffix.lower() in _WORKBOOKS:
-        raise UsageError(f"{path} is a workbook. {SAVE_AS}")
-    if path.suffix.lower() not in _TABLES | {".txt"}:
-        raise UsageError(f"{path} is neither a folder nor a CSV file. If it is an archive, unpack it first.")
-    return read_labels(path)
+def _files(folder: Path, depth: int = 5) -> Iterator[Path]:
+    with suppress(OSError):
+        yield from (path for path in folder.iterdir() if path.suffix and not is_junk(path.name))
+        for inner in subfolders(folder) if depth else ():
+            yield from _files(inner, depth - 1)
 
 
-def _label_tables(folder: Path) -> tuple[list[tuple[Table, Split | None]], list[UsageError]]:
-    """The folder's labels files with the split that each is for, and why other tables are none."""
-    refused: list[UsageError] = []
-    for _ in range(_WRAPPERS):
-        inner = subfolders(folder)
-        tables = [(table, split_named(table.path.stem)) for table in _tables_in(folder, refused)]
-        for child in inner if not tables else ():
-            if split := split_named(child.name):
-                tables += [(table, split) for table in _tables_in(child, refused)]
-        if tables or len(inner) != 1:
-            break
-        folder = inner[0]
-    splits = [split for _, split in tables]
-    if len(tables) > 1 and (None in splits or len(set(splits)) < len(splits)):
-        names = some(table.path for table, _ in tables)
-        raise UsageError(f"There are several labels files: {names}. Give --data.root the one to use.")
-    if tables:
-        log.info("Labels are from %s.", some(table.path for table, _ in tables))
-    return tables, refused
+def _tables_among(files: list[Path], photos: list[Path]) -> list[Path]:
+    """Most text files are notes, or one photo's boxes."""
+    stems = {photo.stem for photo in photos}
+    names = _names(photos)
+    return [
+        path
+        for path in files
+        if path.suffix.lower() in _TABLES | _UNREADABLE
+        and path.is_file()
+        and (path.suffix.lower() != ".txt" or (path.stem not in stems and len(_words(path) & names) > 1))
+    ]
 
 
-def _tables_in(folder: Path, refused: list[UsageError]) -> list[Table]:
-    tables = []
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in _TABLES | _WORKBOOKS or is_junk(path.name) or not path.is_file():
-            continue
+def _names(photos: list[Path]) -> set[str]:
+    return {name.casefold() for it in photos for name in (it.name, it.stem) if not name.isdecimal()}
+
+
+def _words(path: Path) -> set[str]:
+    """What a file mentions, as far as that shows without knowing its columns or its encoding."""
+    with suppress(UsageError, OSError):
+        text = "\n".join(read_sheets(path).values()).replace("\0", "").casefold()
+        return {*map(trim, re.split(r'[\n,;\t|"/\\]', text)), *re.split(r"[\s/\\]", text)}
+    return set()
+
+
+def _sheets(path: Path, reading: Reading, root: Path | None = None) -> list[Columns]:
+    """The file's tables of labels: one, or a sheet for each split."""
+    if path.suffix.lower() in _UNREADABLE:
+        raise OtherTableError(f"{path} is a kind of workbook that cannot be read. {SAVE_AS}")
+    if path.suffix.lower() not in _TABLES:
+        raise UsageError(f"{path} is neither a folder nor a table. If it is an archive, unpack it first.")
+    names = list(read_sheets(path))
+    if reading.sheet and any(names):
+        if str(reading.sheet) not in names:
+            raise OtherTableError(f"{path} has no sheet {reading.sheet}. It has: {some(names)}.")
+        names = [str(reading.sheet)]
+    locators = [Locator(folder) for folder in dict.fromkeys([path.parent, root or path.parent])]
+    tables, errors = [], []
+    for name in names:
         try:
-            table = _named_table(path)
-        except UsageError as error:
-            if path.suffix.lower() in _TABLES and not isinstance(error, OtherTableError):
-                raise  # it may hold groups or a split, and the folders alone would then leak
-            refused.append(error)
-            continue
-        is_prediction = {"status", "confidence"} <= table.columns.keys() or "submission" in path.name.lower()
-        if not is_prediction:
-            tables.append(table)
+            tables.append(read_columns(path, name, reading, locators))
+        except OtherTableError as error:
+            errors.append(error)
+    if not tables:
+        raise errors[0] if len(errors) == 1 else OtherTableError("\n".join(map(str, errors)))
+    if not _one_for_each_split(tables, path.parent):
+        sheets = some(it.table.sheet for it in tables)
+        raise UsageError(f"Several sheets of {path} hold labels: {sheets}. Give --data.sheet the one to use.")
+    if errors:
+        log.warning(
+            "Passed over these sheets of %s: %s.",
+            path,
+            some(sorted({*names} - {it.table.sheet for it in tables})),
+        )
     return tables
 
 
-def _from_folders(root: Path, refused: list[UsageError]) -> list[Entry]:
-    """Where the folders give no classes, a table that could not be read was probably meant to."""
+def _label_tables(root: Path, files: list[Path], reading: Reading, unused: Unused) -> list[Columns]:
+    """Tables count in the root, a wrapping folder or a split's folder. A CSV comes before other kinds."""
+    homes, folder = [], root
+    for _ in range(_WRAPPERS):
+        inner = subfolders(folder)
+        homes += [{folder}, {child for child in inner if split_named(child.name)}]
+        if len(inner) != 1:
+            break
+        folder = inner[0]
+    for path in files:
+        unused[path] = OtherTableError(f"If {path} holds the labels, give it to --data.labels.")
+    for is_csv, home in product((True, False), homes if reading.class_level is None else ()):
+        tables = []
+        for path in files:
+            if path.parent in home and (path.suffix.lower() in _CSV) == is_csv:
+                try:
+                    if "submission" in path.name.lower():
+                        raise AnswersError(f"{path} holds answers for a competition, and no labels.")
+                    tables += _sheets(path, reading)
+                    del unused[path]
+                except OtherTableError as error:
+                    unused[path] = error
+        if not _one_for_each_split(tables, root):
+            names = some(it.table for it in tables)
+            raise UsageError(f"There are several labels files: {names}. Give --data.root the one to use.")
+        if tables:
+            return tables
+    return []
+
+
+def _split_of(columns: Columns, root: Path) -> Split | None:
+    """The split that a table's folder, sheet or file is named for."""
+    path = columns.table.path
+    folder = "" if path.parent == root else path.parent.name
+    return split_named(folder) or split_named(columns.table.sheet) or split_named(path.stem)
+
+
+def _one_for_each_split(tables: list[Columns], root: Path) -> bool:
+    return len(tables) < 2 or len({_split_of(it, root) for it in tables} - {None}) == len(tables)
+
+
+def _listed(tables: list[Columns], reading: Reading, root: Path | None) -> tuple[list[Entry], str]:
+    """With no `root` the user named the file, and only its sheets' names count."""
+    splits = [_split_of(it, root) if root else split_named(it.table.sheet) for it in tables]
+    entries = map(partial(table_entries, hold_out=reading.hold_out), tables, splits)
+    return [entry for part in entries for entry in part], some(tables)
+
+
+def _from_folders(
+    root: Path, photos: list[Path], others: list[Path], reading: Reading, unused: Unused
+) -> tuple[list[Entry], str]:
+    """Folder names stand only where no file beside them may know better."""
+    entries, layout, failure = [], "", None
     try:
-        entries = folder_entries(root)
-    except UsageError:
-        if refused:
-            raise refused[0] from None
-        raise
-    if refused and {entry.label.lower() for entry in entries} <= {"images", "photos", "img", "imgs"}:
-        raise refused[0]
-    for error in refused:
-        log.warning("Labels are from the folder names: %s", error)
-    return entries
+        entries, layout = folder_entries(root, photos, reading)
+    except UsageError as error:
+        failure = error
+    classes = {entry.label for entry in entries}
+    are_plain = any(map(is_condition, classes)) or bool(classes and reading.class_level)
+    are_none = not (are_plain or isinstance(failure, AmbiguousError)) and (
+        len(classes) < 2 or bool(_NO_CLASSES & set(map(str.lower, classes)))
+    )
+    names, placing = _names(photos), set(f"{GROUPS} {SPLITS}".split())
+    for path, reason in unused.items():
+        words = set() if isinstance(reason, AnswersError) else _words(path)
+        may_place = split_named(path.stem) or placing & set(map(column_key, words)) or reading.label_column
+        if len(words & names) > 1 and (may_place or not are_plain):
+            raise UsageError(f"{reason}\nTo go by the folder names alone, add --data.labels {FOLDERS}.")
+    stems = {photo.stem for photo in photos}
+    for path in others if are_none else ():
+        if path.suffix in {".txt", ".xml", ".json"} and (
+            path.stem in stems or re.search("annotation|instances|coco", path.stem)
+        ):
+            raise UsageError(
+                f"{root} looks like a detection or segmentation set, with annotations such as {path}. "
+                f"A classifier needs one class for each photo. {LAYOUT}"
+            )
+    if unused and are_none:
+        raise next(iter(unused.values()))
+    if failure:
+        raise failure
+    if reading.label_column or reading.path_column or reading.split_column or reading.sheet:
+        log.warning("%s has no table of labels, so the columns that you named do not apply to it.", root)
+    return entries, layout
 
 
 def one_spelling(entries: Sequence[Labelled]) -> list[Labelled]:

@@ -1,14 +1,13 @@
 """PlantVillage's `leaf-map.json`, which names the leaf that each photo shows."""
 
 import json
-import os
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 from cropguard.data.labels.class_names import match_classes
-from cropguard.data.labels.entry import Entry
+from cropguard.data.labels.entry import Entry, common_parts
 from cropguard.errors import UsageError
 
 LEAF_MAP = "leaf-map.json"
@@ -17,7 +16,7 @@ _LEVELS_UP = 2  # the authors keep it two folders above raw/color
 
 def with_leaves(entries: list[Entry]) -> list[Entry]:
     """The entries, with the leaf as their group wherever a leaf map beside or above them knows it."""
-    folder = Path(os.path.commonpath({entry.path.parent for entry in entries}))
+    folder = Path(*common_parts(entries) or entries[0].path.parts[:-1])
     paths = (parent / LEAF_MAP for parent in (folder, *folder.parents[:_LEVELS_UP]))
     path = next((path for path in paths if path.is_file()), None)
     if path is None:

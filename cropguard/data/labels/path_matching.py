@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from cropguard.data.photo.listing import find_photos
 
@@ -27,7 +28,8 @@ class Locator:
         parts = _parts(cell)
         if found := self._by_ending.get(parts):
             return found
-        if re.match(r"[A-Za-z]:|[\\/]", cell):  # written before the folder moved
+        if re.match(r"[A-Za-z]\w*:|[\\/]", cell):  # written before the folder moved, or by a labelling tool
+            parts = _parts(unquote(cell).replace("?d=", "/")) or ("",)
             for start in range(1, len(parts)):
                 ending = parts[start:]
                 fits = self._by_ending.get(ending, [])
@@ -35,6 +37,8 @@ class Locator:
                     path for path in fits if len(path.parts) - len(self.folder.parts) <= len(ending)
                 ]:
                     return found
+            if "upload" in parts:  # Label Studio keeps no folder, and puts a hash before the name
+                return self._by_ending.get((re.sub(r"^[0-9a-f]{8}-", "", parts[-1]),), [])
         return []
 
     @cached_property

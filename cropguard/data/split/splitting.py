@@ -1,14 +1,13 @@
 """The seeded, stratified, grouped split, around whatever split the user made."""
 
 import logging
-import os
 import random
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cropguard.data.labels.entry import Entry
+from cropguard.data.labels.entry import Entry, common_parts
 from cropguard.data.manifest import Row, Split
 from cropguard.data.similar.shooting_order import places_by_name
 from cropguard.data.split.stratifying import deal
@@ -61,11 +60,10 @@ def split_groups(
 
 def _named(groups: Sequence[Sequence[Entry]]) -> dict[str, Sequence[Entry]]:
     """Each group under its first photo's relative path, which is the same wherever the folder is."""
-    base = Path(os.path.commonpath({os.path.dirname(e.path) for group in groups for e in group}))  # noqa: PTH120
-    start = len(base.as_posix().rstrip("/")) + 1
+    start = len(common_parts(entry for group in groups for entry in group))
     named: dict[str, Sequence[Entry]] = {}
     for group in groups:
-        name = min(unicodedata.normalize("NFC", entry.path.as_posix()[start:]) for entry in group)
+        name = min(unicodedata.normalize("NFC", "/".join(entry.path.parts[start:])) for entry in group)
         while name in named:
             name += "+"
         named[name] = group
