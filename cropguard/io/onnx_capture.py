@@ -22,8 +22,15 @@ def capture(
     any_size: dict[int, str] | None = None,
     named: bool,
 ) -> onnx.ModelProto:
-    """With `named`, the whole state is kept under its torch names. Otherwise constants are folded."""
-    from onnxscript.optimizer import optimize_ir  # slow to import, and reading a segmenter needs none
+    """With `named`, the whole state is kept under its torch names. Otherwise layers are merged."""
+    from onnxscript import optimizer  # slow to import, and reading a segmenter needs none
+
+    state = network.state_dict()
+    # Folding renames arrays, and `narrow_weights` knows by name that it must not round the refusals'.
+    spared = {name for name in state if named or "refusals" in name}
+
+    def spare(node: Any) -> bool | None:
+        return False if any(it is not None and it.name in spared for it in node.inputs) else None
 
     with warnings.catch_warnings(action="ignore"), ExitStack() as undo:
         undo.callback(logging.disable, logging.root.manager.disable)
@@ -40,23 +47,21 @@ def capture(
             optimize=False,
             verbose=False,
         )
-        if not named:
-            optimize_ir(program.model, should_fold=_spare_refusals)
+        if named:  # left unfolded, the exporter's zero biases would halve ONNX Runtime's speed
+            optimizer.fold_constants(program.model, should_fold=spare)
+            optimizer.remove_unused_nodes(program.model)
+        else:
+            optimizer.optimize_ir(program.model, should_fold=spare)
     model: onnx.ModelProto = program.model_proto
     graph = model.graph
     if named:
         stored = {weight.name for weight in graph.initializer}
         graph.initializer.extend(
             numpy_helper.from_array(value.numpy(), name)
-            for name, value in network.state_dict().items()
+            for name, value in state.items()
             if name not in stored
         )
     for part in (graph, *graph.node, *graph.initializer, *graph.input):
         part.ClearField("metadata_props")  # stack traces, with paths of the user's computer
     graph.ClearField("value_info")
     return model
-
-
-def _spare_refusals(node: Any) -> bool | None:
-    """Folding would copy their arrays under new names, which `narrow_weights` would then round."""
-    return False if any(it is not None and "refusals" in (it.name or "") for it in node.inputs) else None

@@ -38,15 +38,20 @@ def heat_map(graph: InferenceGraph, image: Tensor, label: int) -> Tensor:
             hook.remove()
     for maps in reversed(outputs):  # the last layer that still knows where things are
         (gradient,) = torch.autograd.grad(evidence, maps, retain_graph=True, allow_unused=True)
-        heat = None if gradient is None else _on_grid((maps * gradient).detach()[0], graph.backbone)
+        heat = None if gradient is None else _on_grid(maps.detach()[0], gradient[0], graph.backbone)
         if heat is not None and heat.numel() >= 9 and (heat > 0).any():
             heat = F.interpolate(heat.relu()[None, None], image.shape[2:], mode="bicubic")[0, 0]
             return (heat / heat.max()).clamp(min=0)
     return image.new_zeros(image.shape[2:], dtype=torch.float32)
 
 
-def _on_grid(evidence: Tensor, backbone: nn.Module) -> Tensor | None:
-    if evidence.ndim == 3:
-        return evidence.sum(2 if getattr(backbone, "output_fmt", "") == "NHWC" else 0)
-    side = math.isqrt(len(evidence))  # tokens, of which the first few are not patches
-    return evidence[-(side**2) :].sum(1).view(side, side) if len(evidence) - side**2 <= 5 else None
+def _on_grid(maps: Tensor, gradient: Tensor, backbone: nn.Module) -> Tensor | None:
+    if maps.ndim == 3:
+        return (maps * gradient).sum(2 if getattr(backbone, "output_fmt", "") == "NHWC" else 0)
+    side = math.isqrt(len(maps))  # tokens, of which the first few are not patches
+    if (prefix := len(maps) - side**2) > 5:
+        return None
+    patches = maps[prefix:]
+    if not gradient[prefix:].any():  # only the class token is read, so each patch is read as it is
+        return ((patches - patches.mean(0)) @ gradient.sum(0)).view(side, side)
+    return (patches * gradient[prefix:]).sum(1).view(side, side)
