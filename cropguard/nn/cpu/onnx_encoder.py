@@ -2,7 +2,6 @@
 
 import logging
 import os
-import warnings
 from contextlib import ExitStack, suppress
 from copy import deepcopy
 from functools import partial
@@ -15,9 +14,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from cropguard.io.files import atomic
+from cropguard.io.onnx_capture import capture
 from cropguard.io.onnx_session import onnxruntime  # with telemetry off
 
-FEWEST_WEIGHTS = 10**6  # a smaller encoder would not win back the time of its conversion
+# A smaller encoder would not win back the time of its conversion, and a larger one overflows an ONNX file.
+FEWEST_WEIGHTS, MOST_WEIGHTS = 10**6, 5 * 10**8
 
 # A session's threads do not survive a fork, so each process opens its own, and never closes its parent's.
 _sessions: dict[tuple[int, Path], Any] = {}
@@ -26,7 +27,7 @@ _sessions: dict[tuple[int, Path], Any] = {}
 def gains_from_int8(encoder: nn.Module) -> bool:
     """Without VNNI, sums of 8-bit products are slower, and can saturate."""
     has_vnni = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_vnni", "avx_vnni"))
-    return has_vnni and sum(map(torch.numel, encoder.parameters())) >= FEWEST_WEIGHTS
+    return has_vnni and FEWEST_WEIGHTS <= sum(map(torch.numel, encoder.parameters())) <= MOST_WEIGHTS
 
 
 def encode_in_int8(encoder: nn.Module, image: Tensor, stored: Path) -> Tensor:
@@ -59,21 +60,17 @@ def _convert(encoder: Any, image: Tensor) -> bytes:
     for layer in encoder.modules():
         if isinstance(layer, nn.Linear):
             vars(layer)["forward"] = partial(_linear_of_unit_rows, layer)
-    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"), ExitStack() as undo:
+    model = capture(encoder, image.clone(), "image", ["tokens"], named=False)
+    nodes = model.graph.node
+    scaled = {node.output[0] for node in nodes if node.op_type == "Div"}
+    products = [node.name for node in nodes if node.op_type == "MatMul" and node.input[0] in scaled]
+    with TemporaryDirectory() as folder, ExitStack() as undo:
         # The quantiser logs to the root logger, which gives itself a lasting handler if it has none.
         logging.root.addHandler(handler := logging.NullHandler())
         undo.callback(logging.root.removeHandler, handler)
-        exact, narrow = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
-        program: Any = torch.onnx.export(
-            encoder, (image.clone(),), exact, input_names=["image"], verbose=False
-        )
-        scaled = [
-            node.name
-            for node in program.model.graph
-            if node.op_type == "MatMul" and any(it.op_type == "Div" for it in node.predecessors())
-        ]
-        quantize_dynamic(exact, narrow, ["MatMul"], per_channel=True, nodes_to_quantize=scaled)
-        return narrow.read_bytes()
+        file = Path(folder, "int8.onnx")
+        quantize_dynamic(model, file, ["MatMul"], per_channel=True, nodes_to_quantize=products)
+        return file.read_bytes()
 
 
 def _linear_of_unit_rows(layer: nn.Linear, x: Tensor) -> Tensor:
