@@ -203,8 +203,12 @@ class Sampler(LightningModule):
         path = image_path(self.folder, self.gan.design.classes, target, candidate.number)
         if not fault:
             save_image(path, made.image)
-        row = replace(candidate.source, path=path, label=target, origin="synthetic", mask=None)
-        row = replace(row, source=source.path if source else None)
+        if source:
+            row = replace(source, path=path, label=target, origin="synthetic", source=source.path, mask=None)
+        else:  # it has none of a real photo's content
+            row = Row(
+                path, target, candidate.guide.group, "train", "synthetic", dataset=candidate.guide.dataset
+            )
         shown = preview(made.real, made.image) if candidate.number < PREVIEWS else None
         return Outcome(candidate, fault, row, features.clone(), made.thumbnail.half(), shown)
 
