@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -25,7 +26,9 @@ class Adviser:
         self.refusals = {status: entries.get(status, packaged[status]) for status in REFUSALS}
         notice = entries.get("notice", {})
         # A bare `Anthracnose` may be of any crop, so only a name with a crop is taken for a public class.
-        public = new_names(PUBLIC, filter(crop_of, classes))
+        public = {}
+        with suppress(UsageError):  # none of them is public
+            public = new_names(PUBLIC, filter(crop_of, classes))
         own, renamed = match_classes(classes, entries), match_classes(public.values(), entries)
         self.classes: dict[str, Entry] = {
             label: {language: text | notice.get(language, {}) for language, text in entries[name].items()}

@@ -33,7 +33,7 @@ def collect(data: Source | Manifest) -> Inputs:
         return Inputs(_names([row.path for row in data]), data)
     root = Path(data.root).expanduser().absolute()
     if root.is_file() and root.suffix.lower() in PHOTO_SUFFIXES:
-        return Inputs({root: root.name})
+        return Inputs(_names([root]))
     if find_manifest(root):
         return collect(data.manifest())
     folder = root.resolve() if root.is_dir() else None

@@ -166,3 +166,4 @@ def test_photos_with_the_longest_names_get_masks_of_their_own(cli, sample):
         Path("photos", f"{'叶' * 82}aa{last}.jpg").write_bytes((sample / "rust/rust_001.jpg").read_bytes())
     assert cli("segment", "--data.root=photos", "--output=out").status == 0
     assert len(list(Path("out/masks").iterdir())) == 2
+    assert cli("segment", "--data.root", next(Path("photos").iterdir())).status == 0
