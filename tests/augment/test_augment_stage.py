@@ -85,8 +85,8 @@ def test_the_manifest_has_every_row_and_the_synthetic_ones(data, finished):
 
 
 def test_no_validation_or_test_photo_is_opened(data, monkeypatch):
-    opened, open_path, fingerprint = set(), Path.open, data.fingerprint()
-    monkeypatch.setattr(Source, "fingerprint", lambda _: fingerprint)  # which only hashes the files
+    opened, open_path = set(), Path.open
+    monkeypatch.setattr("cropguard.data.content.content_of", str)  # a hash shows no model anything
     monkeypatch.setenv("CROPGUARD_CACHE", "empty-cache")
     monkeypatch.setattr(Path, "open", lambda path, *a, **k: opened.add(path) or open_path(path, *a, **k))
     run(data, "out", trainer={"max_epochs": 1}, screen=True, first="rt", count=1)
