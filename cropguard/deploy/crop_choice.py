@@ -25,8 +25,8 @@ class CropChoice:
             )
         if crop and self.allowed.sum() == 1:
             raise UsageError(
-                f"The model knows {crop} only as {classes[self.allowed.argmax()]}, and would call any such "
-                "leaf that. Train on photos of its diseases."
+                f"The model knows {crop} only as {classes[int(self.allowed.argmax())]}, and would call any "
+                "such leaf that. Train on photos of its diseases."
             )
 
     def rival(self, probabilities: NDArray[np.float32]) -> int | None:

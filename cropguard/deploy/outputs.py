@@ -15,6 +15,6 @@ def check_output(path: Path, overwrite: bool, inputs: Iterable[Path | str | None
     if is_photo(path):
         raise UsageError(f"{path} is a photo, or is named like one. Choose another name for the output.")
     is_in_run = path.is_file() and any(map(read_record, (*path.absolute().parents, *path.resolve().parents)))
-    if is_in_run and mark not in path.read_bytes():
+    if is_in_run and mark and mark not in path.read_bytes():
         raise UsageError(f"{path} belongs to a run. Choose another name for the output.")
     refuse_existing(path, overwrite, keep=[*map(Path, filter(None, inputs)), *READY.parent.iterdir()])

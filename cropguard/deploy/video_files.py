@@ -22,7 +22,7 @@ CODECS = ("avc1", "vp09", "mp4v")  # H.264 where the system encodes it. Browsers
 @contextmanager
 def reading(video: Path | int) -> Iterator[cv2.VideoCapture]:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # type: ignore[union-attr]
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4 has it at the top
     with ExitStack() as stack:
         if isinstance(video, int):
             capture = cv2.VideoCapture(video)

@@ -43,7 +43,7 @@ def capture(
             (example,),
             input_names=[input_name],
             output_names=output_names,
-            dynamic_shapes=any_size and (any_size,),
+            dynamic_shapes=(any_size,) if any_size else None,
             optimize=False,
             verbose=False,
         )

@@ -201,3 +201,11 @@ def test_a_torch_without_torchscript_is_named_before_any_work(trained, monkeypat
 def test_a_full_disk_is_an_error_and_no_crash(trained, format):
     with pytest.raises(OSError, match="No space"):
         module_of(format).write(load_classifier(trained / "best.ckpt")[0], "{}", Path("/dev/full"))
+
+
+def test_an_archive_with_one_changed_weight_is_damaged(trained):
+    content = (trained / "best.ckpt").read_bytes()
+    bias = load_classifier(trained / "best.ckpt")[0].head.bias.detach().numpy().tobytes()
+    Path("model.ckpt").write_bytes(content.replace(bias, bytes(len(bias))))
+    with pytest.raises(CropGuardError, match="damaged"):
+        cropguard.load("model.ckpt")

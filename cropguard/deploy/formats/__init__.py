@@ -48,6 +48,8 @@ def open_runtime(path: Path) -> Runtime:
     members: set[str | None] = {None}
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         members = {member.partition("/")[2] for member in archive.namelist()}
+        if archive.testzip():  # torch reads past a wrong checksum
+            raise CropGuardError(f"{path} is damaged. Copy or export it again.")
     for name, format in FORMATS.items():
         if format.member in members:
             runtime: Runtime = module_of(name).Runtime(path)
