@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from cropguard.data.similar.bursts import find_bursts
-from cropguard.data.similar.copies import find_copies
+from cropguard.data.similar.close_look import confirmed
+from cropguard.data.similar.copies import whole_matches
 from cropguard.data.similar.linking import Groups
 from cropguard.data.similar.signature import Signatures, read_signatures
+from cropguard.data.similar.turning import turned_matches
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,9 @@ def compare(
     """The same from what `read_signatures(paths)` gave."""
     readable = [index for index in range(len(paths)) if index not in unreadable]
     families = Groups(len(readable))
-    copies = [pair for pair in find_copies(signatures["thumbnail"]) if families.join(*pair)]
+    thumbnails = signatures["thumbnail"]
+    matches = chain(whole_matches(thumbnails), turned_matches(signatures["rings"])) if readable else ()
+    copies = list(confirmed(matches, thumbnails, [paths[index] for index in readable], families))
 
     # One photo stands for each family, so that copies cannot chain one burst to the next.
     classes = defaultdict(list)

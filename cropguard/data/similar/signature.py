@@ -1,4 +1,4 @@
-"""All that the search for copies and bursts keeps of a photo: under 3 kB, from one small decode."""
+"""All that the search for copies and bursts keeps of a photo: under 4 kB, from one small decode."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cropguard.data.photo.cache import photo_cache
 from cropguard.data.photo.reading import PhotoError, Pixels, photo_time, read_photo, resize
-from cropguard.data.similar import appearance, copies
+from cropguard.data.similar import appearance, copies, turning
 from cropguard.progress import parallel_map
 
 SIGNATURE = np.dtype(
@@ -17,6 +17,7 @@ SIGNATURE = np.dtype(
         ("traits", np.float16, appearance.TRAITS),
         ("polar", np.int8, appearance.POLAR),
         ("thumbnail", np.uint8, (copies.SIDE, copies.SIDE, 3)),
+        ("rings", np.int8, turning.RINGS),
     ],
     align=True,
 )
@@ -37,16 +38,17 @@ def read_signatures(paths: Sequence[Path]) -> tuple[Signatures, dict[int, str]]:
 
 def signature_of(pixels: Pixels, seconds: float | None = None) -> Signatures:
     """An array of one."""
+    rings = turning.rings_of(pixels)
     pixels = resize(pixels, appearance.SIDE, appearance.SIDE)
     thumbnail = resize(pixels, copies.SIDE, copies.SIDE)
     signature = np.zeros(1, SIGNATURE)
-    signature[0] = (np.nan if seconds is None else seconds, *appearance.appearance(pixels), thumbnail)
+    signature[0] = (np.nan if seconds is None else seconds, *appearance.appearance(pixels), thumbnail, rings)
     return signature
 
 
 def _cached(path: Path) -> Pixels | str:
     try:
-        return photo_cache().get(path, "signature-2", _compute)
+        return photo_cache().get(path, "signature-3", _compute)
     except PhotoError as error:
         return str(error)
 

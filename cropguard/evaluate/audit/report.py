@@ -74,7 +74,7 @@ def findings(audit: Audit) -> list[Finding]:
         grouped(
             "duplicates",
             "Duplicates",
-            "Each group is one photo, perhaps resized, flipped or brightened. CropGuard never splits one.",
+            "Each group is one photo, perhaps resized, turned or brightened. CropGuard never splits one.",
             is_fault=False,
         ),
         grouped(

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageEnhance
+from PIL import ExifTags, Image, ImageDraw, ImageEnhance
 
 from cropguard.data.datasets.drawing import CLASSES, draw_leaf
 from cropguard.data.similar import signature
@@ -53,6 +53,39 @@ def strangers(tmp_path_factory):
 def test_an_altered_copy_is_found_even_under_another_label(strangers, tmp_path, name):
     copy = save(ALTERATIONS[name](Image.open(strangers[7])), tmp_path / name, quality=50)
     assert survey([*strangers, copy], ["a"] * 40 + ["b"], bursts=False) == Survey({}, [(7, 40)], [])
+
+
+def turned(image, degrees, corners):
+    if corners == "widened":
+        return image.rotate(degrees, Image.Resampling.BILINEAR, expand=True)
+    padded = Image.fromarray(np.pad(np.array(image), ((64, 64), (64, 64), (0, 0)), mode=corners))
+    return padded.rotate(degrees, Image.Resampling.BILINEAR).crop(
+        (64, 64, 64 + image.width, 64 + image.height)
+    )
+
+
+@pytest.mark.parametrize("corners", ["constant", "edge", "reflect", "widened"])
+@pytest.mark.parametrize("height", [192, 144])
+def test_copies_turned_by_any_angle_are_found(strangers, tmp_path, corners, height):
+    original = leaf(99, 192).resize((192, height))
+    copies = [turned(original, 30, corners).transpose(0), turned(original, 253, corners)]
+    paths = [save(image, tmp_path / f"{n}.jpg", quality=85) for n, image in enumerate([original, *copies])]
+    others = [save(turned(Image.open(it), 30, corners), tmp_path / it.name) for it in strangers[:10]]
+    found = one_class([*paths, *others], bursts=False)
+    assert groups_of(paths + others, found).tolist() == [0, 0, 0, *range(3, 13)]
+
+
+def test_narrow_leaves_on_a_plain_background_are_told_apart(tmp_path):
+    paths, rng = [], np.random.default_rng(0)
+    for number in range(12):
+        image = Image.new("RGB", (256, 256), (240, 240, 236))
+        pen = ImageDraw.Draw(image)
+        pen.ellipse((118, 12, 138, 244), fill=[(70, 130, 50), (140, 100, 50)][number % 2])
+        for top in rng.integers(50, 200, 5):
+            pen.ellipse((124, top, 131, top + 10), fill=(190, 150, 40))
+        paths.append(save(image, tmp_path / f"{number}.jpg", quality=90))
+    paths.append(save(image.transpose(1).resize((200, 200)), tmp_path / "copy.jpg", quality=90))
+    assert one_class(paths, bursts=False).copies == [(11, 12)]
 
 
 def test_unreadable_files_are_named_and_shift_no_index(strangers, tmp_path):
@@ -134,7 +167,8 @@ def test_other_shots_of_a_leaf_are_grouped(tmp_path, order):
 
 
 def test_a_class_that_is_all_one_leaf_still_has_four_groups(tmp_path):
-    paths = [save(shoot(0, shot / 2), tmp_path / f"{shot}.jpg") for shot in range(24)]
+    boxes = [(left, top, left + 100, top + 100) for left in range(0, 28, 5) for top in range(0, 28, 7)]
+    paths = [save(leaf(0).crop(box), tmp_path / f"{shot}.jpg") for shot, box in enumerate(boxes)]
     assert max(Counter(groups_of(paths, one_class(paths))).values()) <= 6
 
 
