@@ -77,11 +77,6 @@ class Source:
     split_column: str | None = None
     class_level: int | str | None = None
 
-    def __post_init__(self) -> None:
-        for field in fields(self):  # the parser lets null through, whatever the type
-            if getattr(self, field.name) is None and "None" not in str(field.type):
-                raise UsageError(f"--data.{field.name} is empty. Give it a value, or leave it out.")
-
     def entries(self) -> list[Entry]:
         """The real photos and their labels, before any is read or split. One class is enough."""
         return Inventory(self).entries
@@ -100,6 +95,9 @@ class Inventory:
 
     def __init__(self, source: Source, whole: "Inventory | None" = None) -> None:
         self.source, self._whole = source, whole or self
+        for field in fields(source):  # the parser lets null through, whatever the type
+            if getattr(source, field.name) is None and "None" not in str(field.type):
+                raise UsageError(f"--data.{field.name} is empty. Give it a value, or leave it out.")
         self.root, *others = roots = [Path(root).expanduser() for root in (source.root, *source.also)]
         if len({root.resolve() for root in roots}) < len(roots):
             raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")

@@ -46,8 +46,9 @@ def main(arguments: list[str]) -> None:
     parser = command_parser("data audit", description, EXAMPLE)
     parser.usage = "%(prog)s [DIR] [OPTIONS]"
     layouts = "Class folders, train/val/test folders, a labels CSV, or an earlier stage's output."
-    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=layouts)
-    parser.add_argument("--data.root", type=Path, default=Path("data"), help="Stands for DIR.")
+    # With no type: a typed value passes through YAML, which refuses a name that is not UTF-8.
+    parser.add_argument("folder", nargs="?", metavar="DIR", help=layouts)
+    parser.add_argument("--data.root", default="data", help="Stands for DIR.")
     for name in READING.split():
         parser.add_argument(f"--data.{name}", help="As in `cropguard fit`.")
     parser.add_switch("--json", "Print one JSON object.")
@@ -55,4 +56,6 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--output", type=Path, help="Folder. By default a new one in ./runs.")
     options = parser.parse_args(arguments)
     reading = {name: options.data[name] for name in READING.split() if options.data[name]}
-    data_audit(options.folder or options.data.root, reading, options.json, options.quick, options.output)
+    data_audit(
+        Path(options.folder or options.data.root), reading, options.json, options.quick, options.output
+    )

@@ -42,4 +42,4 @@ def test_an_empty_setting_is_named():
     with pytest.raises(UsageError, match=r"line 3: `data\.root` is empty"):
         read_recipe(written("data:\n  val: 0.1\n  root:\n"))
     with pytest.raises(UsageError, match="root is empty"):
-        Source(root=None)
+        Source(root=None).entries()

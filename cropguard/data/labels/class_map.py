@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cropguard.data.labels.class_names import match_classes
+from cropguard.data.labels.columns import value
 from cropguard.errors import UsageError
 from cropguard.io.yaml_file import read_yaml
 from cropguard.wording import some
@@ -27,17 +28,19 @@ def _read(class_map: str, labels: set[str]) -> dict[str, str]:
     form = "Each line is `New name: [a name in the data, another]`."
     if not isinstance(content, dict):
         raise UsageError(f"{path} is no class map. {form}")
-    is_pairs = all(isinstance(listed, str) and listed.strip() for listed in content.values())
+    is_pairs = all(isinstance(listed, str) for listed in content.values())
     # Datasets ship their numbers' names the other way round: {"0": "Healthy"}.
-    is_numbered = is_pairs and all(map(str.isdecimal, content))
-    if is_numbered and len(match_classes(labels, content)) > len(match_classes(labels, content.values())):
-        return {number: name.strip() for number, name in content.items()}
+    numbered = {key: value(name) for key, name in content.items() if is_pairs and key.isdecimal()}
+    matched = len(match_classes(labels, numbered))
+    if all(numbered.values()) and matched and matched > len(match_classes(labels, content.values())):
+        return numbered
     meaning: dict[str, str] = {}
-    for name, listed in content.items():
+    for key, listed in content.items():
+        name = " ".join(key.split())
         for old in listed if isinstance(listed, list) else [listed]:
-            if not (name.strip() and old and isinstance(old, str)):
+            if not (name and old and isinstance(old, str)):
                 raise UsageError(f"In {path}, `{name}` is not followed by names. {form}")
-            if meaning.setdefault(old, name.strip()) != name.strip():
+            if meaning.setdefault(old, name) != name:
                 raise UsageError(f"In {path}, {old} is under both {meaning[old]} and {name}. Keep one.")
     # Data that has the new names already is fine, but pairs may just be written the wrong way round.
     if not match_classes(labels, [*meaning, *(() if is_pairs else content)]):

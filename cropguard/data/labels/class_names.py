@@ -84,7 +84,8 @@ def name_key(name: str) -> str:
     text = unicodedata.normalize("NFKC", name).casefold()
     text = re.sub(r"(?<=\d)[\W_]+(?=\d)", "\0", text)
     text = re.sub(r"^-(?=\d)|-$", "\0", text)
-    return "".join(c for c in text if c in "\0+<>≤≥" or unicodedata.category(c)[0] in "LMN") or name
+    kept = ("L", "M", "N", "Cs")  # the last are a folder name's bytes that are not UTF-8
+    return "".join(c for c in text if c in "\0+<>≤≥" or unicodedata.category(c).startswith(kept)) or name
 
 
 def match_classes(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 from cropguard.data.labels.class_names import crop_of
@@ -22,7 +23,7 @@ GROUPS = "group groupid plot plotid plant plantid leafid leaf"
 SPLITS = "split set subset partition"
 YES, NO = {"1", "true", "yes"}, {"0", "false", "no", ""}
 _NOT_CLASSES = f"{PATHS} {GROUPS} {SPLITS} site date fold index".split()
-_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "-", "?"}
+_NO_VALUE = {"", "na", "n/a", "#n/a", "#div/0!", "#ref!", "#value!", "#name?", "nan", "null", "-", "?"}
 _WANTED = "a `path` column and a `label` column (or one column of 0 and 1 for each class)"
 
 Cells = dict[str, str]
@@ -85,8 +86,11 @@ def value(cell: str) -> str:
 
 
 def flag(cell: str) -> str:
-    """The value in one spelling, for comparing. pandas writes 3 as `3.0`."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", value(cell)).casefold())
+    """The value in one spelling, for comparing. pandas writes 3 as `3.0`, and Excel 30 as `3E+01`."""
+    text = unicodedata.normalize("NFKC", value(cell)).casefold()
+    if re.fullmatch(r"\d(\.\d+)?e\+\d\d", text):
+        text = f"{Decimal(text):f}"
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def _present(names: str, keys: Iterable[str]) -> list[str]:
@@ -134,6 +138,8 @@ def _path_column(table: Table, named: str | None, locators: Iterable[Locator]) -
             f"{table} has no header row with {_WANTED}. Add one, or give --data.path_column one of: "
             f"{some(table.columns.values(), 30)}."
         )
+    if not table.rows:
+        raise OtherTableError(f"{table} has no rows below its header.")
     for locator in locators:
         for key in keys:
             if any(locator.candidates(name) for _, cells in table.rows if (name := trim(cells[key]))):

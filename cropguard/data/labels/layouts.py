@@ -226,7 +226,8 @@ def _from_folders(
     root: Path, photos: list[Path], others: list[Path], reading: Reading, unused: Unused
 ) -> tuple[list[Entry], str]:
     """Folder names stand only where no file beside them may know better."""
-    entries, layout, failure = [], "", None
+    entries: list[Entry] = []
+    layout, failure = "", None
     try:
         entries, layout = folder_entries(root, photos, reading)
     except UsageError as error:

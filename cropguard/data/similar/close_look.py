@@ -60,7 +60,8 @@ def _is_copy(first: Path, second: Path, match: Match) -> bool:
     except PhotoError:  # it has gone since it was listed
         return False
     turn = cv2.getRotationMatrix2D((_CENTRE, _CENTRE), match.degrees, 1)
-    other = cv2.warpAffine(cv2.flip(other, 0) if match.is_flipped else other, turn, (SIDE, SIDE))
+    flipped = cv2.flip(other, 0) if match.is_flipped else other
+    other = np.asarray(cv2.warpAffine(flipped, turn, (SIDE, SIDE)), np.uint8)
     frame = _CIRCLE | match.is_whole
     leaf = (_stands_out(one) | _stands_out(other)) & frame
     limit = np.interp(leaf.sum() / frame.sum(), (0, 1), UNEXPLAINED)
@@ -77,7 +78,7 @@ def _stands_out(pixels: Pixels) -> NDArray[np.bool_]:
 def _view(path: Path, is_whole: bool) -> Pixels:
     pixels = read_photo(path, 2 * SIDE)
     square = resize(pixels, SIDE, SIDE) if is_whole else centre_square(pixels, SIDE)
-    return cv2.GaussianBlur(square, (5, 5), 0.8)
+    return np.asarray(cv2.GaussianBlur(square, (5, 5), 0.8), np.uint8)
 
 
 def _unexplained(source: Pixels, target: Pixels, where: NDArray[np.bool_]) -> float:

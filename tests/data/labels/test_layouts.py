@@ -207,3 +207,9 @@ def test_photos_on_two_windows_drives_are_split():
     groups = [[Entry(PureWindowsPath(f"{drive}:/leaf/{n}.jpg"), "a")] for drive in "CD" for n in range(5)]
     rows = split_groups(groups, val=0.2, test=0.2, seed=0)
     assert len({row.group for row in rows}) == 10 and sum(row.split == "test" for row in rows) == 2
+
+
+def test_numbers_and_errors_as_a_spreadsheet_writes_them():
+    folders("img img img")
+    put("labels.csv", "path,label,plant\np0,a,1.2E+01\np1,b,12.0\np2,#REF!,3")
+    assert found("group") == "a:12 b:12"
