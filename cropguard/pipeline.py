@@ -1,35 +1,36 @@
 """The whole chain: split, segment, augment, fit, test, export. Each stage has its own subfolder."""
 
 import hashlib
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from cropguard.augment.domains import choose_routes
 from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import augment
+from cropguard.data.following import follow_moves
+from cropguard.data.labels.routes import choose_routes
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.source import Source
+from cropguard.data.source import Inventory, Source
 from cropguard.deploy.export import Export, export
 from cropguard.deploy.export_check import Check
-from cropguard.deploy.formats import FORMATS, FormatName
-from cropguard.errors import UsageError, options_spelt
+from cropguard.deploy.formats import FORMATS, FormatName, require_available
+from cropguard.errors import UsageError
 from cropguard.evaluate.metrics import chance_of_gain
 from cropguard.evaluate.scores import Scored, score
 from cropguard.io.files import write_json
 from cropguard.nn.backbones.registry import require_trust
-from cropguard.runs.folder import Run, open_run
-from cropguard.runs.model_lookup import SUMMARY
+from cropguard.runs.folder import Run, is_main_process, open_run
+from cropguard.runs.model_lookup import SUMMARY, read_summary
 from cropguard.segment.methods import Method, resolve
 from cropguard.segment.stage import CUTOUTS, segment
-from cropguard.tasks.fitting import fit, run_identity
-from cropguard.tasks.gan.base import ONE_GENERATOR
-from cropguard.tasks.recipe import DEFAULT_TASK, Recipe, task_classes
+from cropguard.tasks.fitting import fit, new_split, run_identity
+from cropguard.tasks.gan.design import ONE_GENERATOR
+from cropguard.tasks.recipe import DEFAULT_TASK, Recipe
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
+from cropguard.wording import option, settings_under
 
 log = logging.getLogger(__name__)
 
@@ -71,16 +72,17 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     chain = chain or Chain()
     if recipe.settings["task"] != DEFAULT_TASK:
         raise UsageError("`run` trains a classifier. Use `fit` for this recipe.")
-    identity = run_identity(recipe) | asdict(chain)
-    with options_spelt("segment.", SegmentSettings):
+    inventory = Inventory(recipe.data.source())
+    identity = (run_identity(recipe, inventory) if is_main_process() else {}) | asdict(chain)
+    with settings_under("segment", SegmentSettings):
         segmenter = resolve(chain.segment.method, chain.segment.model)[1]
     identity["segmenter"] = hashlib.sha256(segmenter.read_bytes()).hexdigest()
     hardware = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
     with open_run("run", output, identity, resume=True) as whole:
+        follow_moves(whole, inventory)
         if not whole.finished:
-            _check_before_long_work(recipe, chain)
-            _run_stages(whole, recipe.data.source(), recipe, chain, hardware)
-    summary = json.loads((whole.folder / SUMMARY).read_text(encoding="utf-8"))
+            _run_stages(whole, inventory, recipe, chain, hardware)
+    summary = read_summary(whole.folder)
     test = Scored.load(whole.folder / "test") if summary["tested"] else None
     exports = [
         Export(whole.folder / each["path"], each["megabytes"], Check(**each["check"]))
@@ -89,11 +91,14 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     return Outcome(whole.folder, summary["synthetic"], test, exports)
 
 
-def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardware: dict[str, Any]) -> None:
+def _run_stages(
+    whole: Run, source: Inventory, recipe: Recipe, chain: Chain, hardware: dict[str, Any]
+) -> None:
     folder, cutting = whole.folder, chain.segment
-    manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: source.manifest().save(path)))
+    manifest = Manifest.load(whole.write_once(MANIFEST, lambda path: new_split(source, recipe).save(path)))
+    _check_before_long_work(recipe, chain, manifest)
 
-    with options_spelt("augment.", AugmentSettings):
+    with settings_under("augment", AugmentSettings):
         if can_augment := _can_augment(manifest, chain):
             Judge(chain.augment.pretrained)  # missing weights must not wait for the segmenting
 
@@ -106,7 +111,7 @@ def _run_stages(whole: Run, source: Source, recipe: Recipe, chain: Chain, hardwa
 
     log.info("Stage 2 of 5: augment")
     gan_options = hardware | {"precision": recipe.trainer["precision"]}
-    with options_spelt("augment.", AugmentSettings):
+    with settings_under("augment", AugmentSettings):
         made = can_augment and augment(
             Source(images),
             chain.augment,
@@ -183,10 +188,15 @@ def _try_synthetic(
     )
 
 
-def _check_before_long_work(recipe: Recipe, chain: Chain) -> None:
+def _check_before_long_work(recipe: Recipe, chain: Chain, manifest: Manifest) -> None:
     method, _ = resolve(chain.segment.method, chain.segment.model)
     if chain.segment.train_on != "photos" and method != "net" and chain.formats:
-        raise UsageError("GrabCut cannot go into an export. Use --segment.method net, or --formats [].")
-    make_trainer(recipe.trainer)
-    task_classes(DEFAULT_TASK)[0](classes=["a", "b"], image_size=recipe.data.image_size, **recipe.model)
-    require_trust(recipe.model["backbone"])  # testing and exporting load the checkpoint
+        raise UsageError(
+            f"GrabCut cannot go into an export. Use {option('segment.method')} net, or {option('formats')} "
+            "[]."
+        )
+    for format in chain.formats:
+        require_available(format)
+    model, _, options = recipe.cli.assemble(lambda data: setattr(data, "manifest", manifest))
+    make_trainer(options)
+    require_trust(model.spec["backbone"])  # testing and exporting load the checkpoint

@@ -1,6 +1,34 @@
-"""Lists and counts in messages."""
+"""Lists, counts and the names of settings, in messages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import fields
+from typing import Any
+
+_spellings: list[Callable[[str], str]] = []
+
+
+def option(name: str) -> str:
+    """A setting such as `data.root`, as whoever called the library spells it."""
+    for spell in reversed(_spellings):
+        name = spell(name)
+    return name if name.startswith("-") else f"`{name}`"
+
+
+@contextmanager
+def spelling(spell: Callable[[str], str]) -> Iterator[None]:
+    """In the block, messages give settings the names that `spell` returns. Inner blocks come first."""
+    _spellings.append(spell)
+    try:
+        yield
+    finally:
+        _spellings.pop()
+
+
+def settings_under(section: str, settings: Any) -> AbstractContextManager[None]:
+    """For a stage whose dataclass of settings is one section of a larger config."""
+    names = {field.name for field in fields(settings)}
+    return spelling(lambda name: f"{section}.{name}" if name in names else name)
 
 
 def some(things: Iterable[object], shown: int = 10) -> str:

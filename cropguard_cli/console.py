@@ -5,6 +5,7 @@ import json
 import logging
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any
@@ -45,6 +46,9 @@ def install() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # its encoding may lack a name's characters
             stream.reconfigure(errors="backslashreplace")
+    warnings.filterwarnings(
+        "ignore", module=r"PIL\."
+    )  # of large photos and damaged metadata, which do no harm
     logger = logging.getLogger("cropguard")
     logger.handlers = [_Messages()]
     logger.setLevel(logging.INFO)

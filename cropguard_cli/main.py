@@ -9,6 +9,7 @@ from types import ModuleType
 
 from cropguard import __version__
 from cropguard.errors import CropGuardError, UsageError
+from cropguard.wording import spelling
 from cropguard_cli.startup import starting_up
 
 COMMANDS = {
@@ -62,9 +63,16 @@ def main(arguments: list[str] | None = None) -> int:
     from cropguard_cli import console
 
     console.install()
+    pressed = []
+
+    def on_ctrl_c(*_: object) -> None:
+        pressed.append(True)
+        raise KeyboardInterrupt
+
+    earlier = signal.signal(signal.SIGINT, on_ctrl_c)
     try:
-        module = _load(command)
-        return module.main(arguments[words:]) or 0
+        with spelling("--{}".format):
+            return _load(command).main(arguments[words:]) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
         return 1
@@ -73,8 +81,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except (KeyboardInterrupt, SystemExit) as stop:
         # Lightning turns Ctrl-C into a silent exit, and SIGTERM into one that reports success.
-        by_keyboard = isinstance(stop, KeyboardInterrupt) or isinstance(stop.__context__, KeyboardInterrupt)
-        if not by_keyboard and getattr(stop, "code", None) is not None:
+        if not pressed and getattr(stop, "code", None) is not None:
             raise
         console.error("Interrupted.")
-        return 128 + (signal.SIGINT if by_keyboard else signal.SIGTERM)
+        return 128 + (signal.SIGINT if pressed else signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGINT, earlier)

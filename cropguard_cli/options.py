@@ -1,29 +1,31 @@
-"""Turning a function's signature and docstring into a command's options."""
+"""The parser of every command. It takes options as people type them."""
 
 import json
 import re
 from argparse import RawDescriptionHelpFormatter
-from collections import deque
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from jsonargparse import ArgumentParser, DefaultHelpFormatter, Namespace
 
 from cropguard.errors import UsageError
 
-LIGHTNING = "--trainer."
-# A command that has one of these takes the others for it.
-SYNONYMS = (
-    ("--model", "--ckpt_path"),
-    ("--seed", "--seed_everything"),
-    ("--format", "--formats"),
-    ("--advice", "--app.advice"),
-    ("--batch_size", "--data.batch_size"),
-    ("--size", "--data.image_size"),
-    ("--learning_rate", "--model.learning_rate"),
-    ("--pretrained", "--model.pretrained"),
-)
+# The settings that `augment` has at the top, and `fit` under `data` and `model`.
+SHORT_NAMES = {
+    "--data.batch_size": "--batch_size",
+    "--data.image_size": "--size",
+    "--model.learning_rate": "--learning_rate",
+    "--model.pretrained": "--pretrained",
+}
+COMMON = {
+    "--model": "--ckpt_path",
+    "--seed": "--seed_everything",
+    "--format": "--formats",
+    "--advice": "--app.advice",
+    "--app.advice": "--advice",
+}
+_LISTS_WITHOUT_A_DEFAULT = ("sources", "targets", "--seeds", "--rows")
+_TRUTHS = ("true", "false", "yes", "no")
 
 
 class _Formatter(DefaultHelpFormatter, RawDescriptionHelpFormatter):
@@ -31,68 +33,74 @@ class _Formatter(DefaultHelpFormatter, RawDescriptionHelpFormatter):
 
 
 class CommandParser(ArgumentParser):
-    """A mistake gets one message, not a page of usage. Options are taken as people type them."""
+    """A mistake gets one message, not a page of usage.
 
-    _switches: Collection[str] = ()
+    Args:
+        aliases: For an option, the name that other commands give it.
+    """
+
+    def __init__(self, *, aliases: Mapping[str, str] | None = None, **options: Any) -> None:
+        self.aliases, self.switches, self.lists = aliases or {}, set[str](), set[str]()
+        super().__init__(**options)
+
+    def add_argument(self, *names: Any, **options: Any) -> Any:
+        """jsonargparse also gives this method to the groups that hold a class's options."""
+        parser: Any = getattr(self, "parser", self)
+        names += tuple(parser.aliases[name] for name in names if name in parser.aliases)
+        default, is_lightnings = options.get("default"), str(names[0]).startswith("--trainer.")
+        if isinstance(default, bool) or (is_lightnings and default is None):
+            options |= {"nargs": "?", "const": True}
+        if isinstance(default, bool) and not is_lightnings:  # its switches also take numbers and classes
+            parser.switches.update(names)
+        if isinstance(default, list | tuple) or str(names[0]).endswith(_LISTS_WITHOUT_A_DEFAULT):
+            parser.lists.update(names)
+        return super().add_argument(*names, **options)
 
     def add_switch(self, name: str, help: str, default: bool | None = False) -> None:
         self.add_argument(name, type=bool | None if default is None else bool, default=default, help=help)
-        self._switches = {*self._switches, name}
+        self.switches.add(name)
 
     def parse_args(self, args: Sequence[str], **options: Any) -> Namespace:  # type: ignore[override]
-        words, typed = [], deque(args)
-        while typed:
-            word = typed.popleft()
-            name, equals, value = word.partition("=")
-            if (name := self._own_spelling(name)) not in self._option_string_actions:
-                words.append(word)
-            elif equals or self._takes(name, typed[0] if typed else "--"):
-                words.append(f"{name}={self._listed(name, value if equals else typed.popleft())}")
-            else:
-                words.append(f"{name}=true" if self._is_switch(name) else name)
+        """Two things that argparse cannot be told: a switch may stand before a photo, and `a,b` is a list."""
+        words = []
+        for before, word, after in zip(["", *args], args, [*args[1:], ""], strict=False):
+            name, _, value = word.partition("=")
+            if word in self.switches and after.lower() not in _TRUTHS:
+                word += "=true"
+            elif name in self.lists and value:
+                word = f"{name}={_listed(value)}"
+            elif before in self.lists and not word.startswith("--"):
+                word = _listed(word)
+            words.append(word)
         return super().parse_args(words, **options)
-
-    def _own_spelling(self, name: str) -> str:
-        if f"--augment.{name[2:]}" in self._option_string_actions:
-            return name  # in `run` it could be the GAN's or the classifier's
-        spellings = [name, *(other for group in SYNONYMS if name in group for other in group)]
-        return next((it for it in spellings if it in self._option_string_actions), name)
-
-    def _takes(self, name: str, following: str) -> bool:
-        """A switch may stand before a photo's name. Lightning's switches also take numbers and classes."""
-        if self._is_switch(name) and not name.startswith(LIGHTNING):
-            return following.lower() in ("true", "false", "yes", "no")
-        is_option = following.startswith("--") or following in self._option_string_actions
-        return not is_option and self._option_string_actions[name].nargs != 0
-
-    def _listed(self, name: str, value: str) -> str:
-        """`a` and `a,b` stand for `[a]` and `[a, b]`. PlantVillage's `Pepper,_bell` is one name."""
-        is_list = f"{name}+" in self._option_string_actions or isinstance(self._default(name), tuple)
-        if not is_list or name.startswith(LIGHTNING) or value.startswith("[") or value == "null":
-            return value
-        return json.dumps([part.strip() for part in re.split(",(?!_)", value)], ensure_ascii=False)
-
-    def _is_switch(self, name: str) -> bool:
-        return name in self._switches or isinstance(self._default(name), bool)
-
-    def _default(self, name: str) -> object:
-        with suppress(KeyError):
-            return self.get_default(name[2:])
-        return None
 
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:
         raise UsageError(f"{message}\nSee `{self.prog} --help`.")
 
 
-def command_parser(name: str, description: str, example: str) -> CommandParser:
+def _listed(value: str) -> str:
+    """PlantVillage's `Pepper,_bell` is one name."""
+    if value.startswith("[") or value == "null":
+        return value
+    return json.dumps([part.strip() for part in re.split(",(?!_)", value)], ensure_ascii=False)
+
+
+def parser_settings(name: str, description: str, example: str, aliases: Mapping[str, str]) -> dict[str, Any]:
     lines = "\n".join(f"  {line}" for line in example.splitlines())
-    return CommandParser(
-        prog=f"cropguard {name}",
-        usage="%(prog)s [OPTIONS]",
-        description=description,
-        epilog=f"example:\n{lines}",
-        formatter_class=_Formatter,
-    )
+    return {
+        "prog": f"cropguard {name}",
+        "usage": "%(prog)s [OPTIONS]",
+        "description": description,
+        "epilog": f"example:\n{lines}",
+        "formatter_class": _Formatter,
+        "aliases": aliases,
+    }
+
+
+def command_parser(
+    name: str, description: str, example: str, aliases: Mapping[str, str] = COMMON
+) -> CommandParser:
+    return CommandParser(**parser_settings(name, description, example, aliases))
 
 
 def function_parser(function: Callable[..., Any], *, name: str, example: str) -> CommandParser:

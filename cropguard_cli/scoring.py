@@ -1,65 +1,85 @@
 """What `validate` and `test` share: all but the split."""
 
-import sys
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cropguard.data.manifest import SPLIT_NAMES, Split
 from cropguard.data.modules.photos import PhotoOptions
-from cropguard.data.source import Source
+from cropguard.data.source import READING, Source
 from cropguard.errors import UsageError
 from cropguard.evaluate.report import REPORT
 from cropguard.evaluate.scores import Scored, score
 from cropguard.recipes import read_recipe
+from cropguard.runs.checkpoints import KEY, read_checkpoint
 from cropguard.runs.folder import read_record
 from cropguard.runs.model_lookup import find_model
-from cropguard.tasks.recipe import add_trainer_arguments
+from cropguard.tasks.recipe import add_trainer_arguments, instantiate
 from cropguard_cli import console
-from cropguard_cli.options import command_parser
+from cropguard_cli.lightning_cli import CommandCLI
+
+# The settings of a recipe that say what to score, and on which devices.
+_OTHER_PHOTOS = ("root", "preset", "class_map", "hold_out", *READING)
+_NOT_FOR_SCORING = {"callbacks", "max_epochs", "max_steps", "max_time", "sync_batchnorm"}
+
+
+class ScoringCLI(CommandCLI):
+    """The model comes from its checkpoint, so there are no `model` options."""
+
+    config_help = "A run's config.yaml, or a recipe whose data and trainer to score with."
+    aliases = {"--data.batch_size": "--batch_size"}  # noqa: RUF012
+
+    def __init__(self, name: str, split: Split, arguments: list[str]) -> None:
+        self.name, self.description = name, f"Score a classifier on its {SPLIT_NAMES[split]} photos."
+        self.example = f"cropguard {name}\ncropguard {name} --model runs/tomato --data.root other_farm"
+        super().__init__(arguments)
+
+    def read_configs(self) -> list[dict[str, Any]]:
+        layers: list[dict[str, Any]] = [{}]
+        for config in self.configs:
+            if read_record(run := Path(config).parent):
+                layers.append(
+                    {"ckpt_path": str(run)}
+                )  # its split is in its manifest, and nothing it names is run
+                continue
+            recipe = read_recipe(config)
+            data, trainer = recipe.get("data", {}), recipe.get("trainer", {})
+            keys = data.keys() & {*_OTHER_PHOTOS, "batch_size", "workers"}
+            layers.append({"data": {key: data[key] for key in keys}})
+            layers.append({"trainer": {key: trainer[key] for key in trainer.keys() - _NOT_FOR_SCORING}})
+        return layers
+
+    def add_default_arguments_to_parser(self, parser: Any) -> None:
+        parser.add_argument(
+            "--ckpt_path", "--model", type=Path | None, help="A run's folder, a checkpoint or ready."
+        )
+        parser.add_switch("--json", "Print the scores as one JSON object.")
+
+    def add_core_arguments_to_parser(self, parser: Any) -> None:
+        parser.add_argument("--data.root", type=Path | None, help="Other photos than the run's own split.")
+        kept = {*_OTHER_PHOTOS, "batch_size", "workers"} - {"root"}
+        skipped = {it.name for it in fields(PhotoOptions)} - kept
+        parser.add_class_arguments(PhotoOptions, "data", instantiate=False, as_group=False, skip=skipped)
+        add_trainer_arguments(parser)
 
 
 def score_command(name: str, split: Split, arguments: list[str]) -> None:
-    example = f"cropguard {name}\ncropguard {name} --model runs/tomato --data.root other_farm"
-    parser = command_parser(name, f"Score a classifier on its {SPLIT_NAMES[split]} photos.", example)
-    parser.add_argument(
-        "--ckpt_path", "--model", type=Path | None, help="A run's folder, a checkpoint or ready."
-    )
-    parser.add_argument("--config", "-c", help="A run's config.yaml, or a recipe whose data.root to score.")
-    parser.add_switch("--print_config", "Print all settings and exit.")
-    parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
-    parser.add_switch("--json", "Print the scores as one JSON object.")
-    parser.add_argument("--data.root", type=Path | None, help="Other photos than the run's own split.")
-    parser.add_argument("--data.preset", type=str | None, help="Classes of those photos to keep.")
-    parser.add_argument("--data.class_map", type=str | None, help="Their classes' names in the model.")
-    parser.add_argument(
-        "--data.batch_size", type=int, default=PhotoOptions.batch_size, help="On each device."
-    )
-    parser.add_argument("--data.workers", type=int | None, help="Loader processes for each device.")
-    add_trainer_arguments(parser)
-    options = parser.parse_args(arguments)
-    if options.config and read_record(run := Path(options.config).parent):
-        options.ckpt_path = options.ckpt_path or run  # its own split is in its manifest
-    elif options.config:
-        recipe = read_recipe(options.config).get("data") or {}
-        parser.set_defaults({f"data.{key}": recipe[key] for key in vars(options.data) if key in recipe})
-        options = parser.parse_args(arguments)
-    if options.print_config:
-        sys.stdout.write(parser.dump(options, skip_unset=False))
-        return
-
-    if options.config and not options.ckpt_path:
+    cli = ScoringCLI(name, split, arguments)
+    options, data = cli.config, cli.config.data
+    if cli.configs and not options.ckpt_path:
         options.ckpt_path = find_model()
-        _refuse_another_recipes_model(options.config, options.ckpt_path)
-    data = options.data
-    if not data.root and any(word.startswith(("--data.preset", "--data.class_map")) for word in arguments):
-        raise UsageError("--data.preset and --data.class_map describe other photos. Add --data.root.")
+        _refuse_another_recipes_model(cli.configs[-1], options.ckpt_path)
+    if not data.root and (
+        typed := [key for key in _OTHER_PHOTOS if any(f"--data.{key}" in it for it in arguments)]
+    ):
+        raise UsageError(f"--data.{typed[0]} describes other photos. Add --data.root.")
     scored = score(
         options.ckpt_path,
         split,
-        other=data.root and Source(root=data.root, preset=data.preset, class_map=data.class_map),
+        other=data.root and Source(**{key: data[key] for key in _OTHER_PHOTOS}),
         batch_size=data.batch_size,
         workers=data.workers,
-        trainer=vars(parser.instantiate(options).trainer),
+        trainer=vars(instantiate(cli.parser, options).trainer),
         output=options.output,
     )
     if options.json:
@@ -69,10 +89,10 @@ def score_command(name: str, split: Split, arguments: list[str]) -> None:
 
 
 def _refuse_another_recipes_model(config: str, newest: Path) -> None:
-    wanted, found = read_recipe(config).get("model", {}), read_record(newest.parent)["settings"]["model"]
-    if wanted.get("backbone", found["backbone"]) != found["backbone"]:
+    wanted, found = read_recipe(config).get("model", {}), read_checkpoint(newest, "classifier")[KEY]["spec"]
+    if (backbone := wanted.get("backbone") or found["backbone"]) != found["backbone"]:
         raise UsageError(
-            f"The newest classifier is a {found['backbone']}, and {config} trains a {wanted['backbone']}. "
+            f"The newest classifier is a {found['backbone']}, and {config} trains a {backbone}. "
             "Give --model the run to score."
         )
 
@@ -81,10 +101,10 @@ def show(scored: Scored, split: Split) -> None:
     scores = scored.scores
     names = ("precision", "recall", "f1")
     rows = [
-        (name, row["photos"], *(f"{row[key]:.1%}" for key in names))
+        (name, row["photos"], *(f"{row[key]:.1%}" if row["photos"] else "-" for key in names))
         for name, row in scores["per_class"].items()
     ]
-    macro = ("Mean of the classes", "", *(f"{scores[f'macro_{key}']:.1%}" for key in names))
+    macro = ("Mean of those with photos", "", *(f"{scores[f'macro_{key}']:.1%}" for key in names))
     console.table(("Class", "Photos", "Precision", "Recall", "F1"), [*rows, macro])
     for name, each in scores["datasets"].items():
         console.say(f"{name}: {_estimate(each)} of {each['photos']} photos.")

@@ -14,7 +14,9 @@ SETTINGS = {
     "data.batch_size": 8,
     "trainer.max_epochs": 2,
     "trainer.accelerator": "cpu",
+    "trainer.precision": "32-true",
 }
+CLASSES = ["blight", "healthy", "powdery_mildew", "rust"]
 CHAIN = [
     "--augment.minutes=0.005",
     "--augment.count=2",
@@ -31,6 +33,21 @@ def options(root, **changes):
     """`trainer__max_epochs=4` stands for `--trainer.max_epochs=4`."""
     changed = {name.replace("__", "."): value for name, value in changes.items()}
     return [f"--{name}={value}" for name, value in {**SETTINGS, "data.root": root, **changed}.items()]
+
+
+def classifier(**changes):
+    from cropguard import Classifier
+
+    settings = {"classes": CLASSES, "image_size": 32, "backbone": "test_efficientnet", "pretrained": False}
+    return Classifier(**settings | {"learning_rate": 0.01} | changes)
+
+
+def trainer(**options):
+    """A stock Trainer that prints and writes nothing unless asked."""
+    from lightning import Trainer
+
+    quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
+    return Trainer(**quiet | {"accelerator": "cpu", "enable_checkpointing": False} | options)
 
 
 def command(*arguments):

@@ -18,7 +18,7 @@ from cropguard.data.photo.leaf_mask import leaf_of
 from cropguard.data.photo.reading import Pixels, read_photo, resize
 from cropguard.nn.gan.guided_translator import without_background
 from cropguard.nn.gan.translator import Paint
-from cropguard.tasks.gan.base import GanSpec
+from cropguard.tasks.gan.design import GanSpec
 
 FULL_SIDE = 512  # a larger photo is reduced, but never below this
 

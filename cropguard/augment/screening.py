@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchmetrics.image.kid import poly_kernel
 
-from cropguard.augment.domains import crops_of
+from cropguard.data.labels.routes import crops_of
 from cropguard.data.manifest import Row
 from cropguard.data.photo.reading import Pixels, resize
 from cropguard.nn.probe import fit_head
-from cropguard.tasks.classifier.features import GENERAL_NETWORK, describe, features_of, general_graph
+from cropguard.tasks.classifier.features import GENERAL_NETWORK, describe, general_graph
 
 COLLAPSED, INVERTED, NEAR_COPY = "collapsed", "inverted", "near copy"
 STILL_SOURCE, OTHER_CLASS = "like source", "like other"
@@ -94,7 +94,7 @@ class Judge(nn.Module):
         side, device = self.graph.image_size, self.graph.mean.device
         squares = torch.from_numpy(np.stack([resize(image, side, side) for image in images]))
         with torch.autocast(device.type, enabled=False):
-            return features_of(self.graph, squares.to(device)).cpu()
+            return self.graph.features(squares.to(device).permute(0, 3, 1, 2)).cpu()
 
     def class_fault(self, features: Tensor, source: str | None, target: str) -> str | None:
         scores = dict(zip(self.real, F.linear(features / self.scale, *self.head).tolist(), strict=True))

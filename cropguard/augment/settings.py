@@ -1,21 +1,18 @@
 """What a user can choose about `augment`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from math import inf
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from cropguard.data.modules.unpaired import First
 from cropguard.errors import UsageError
+from cropguard.tasks.gan.design import PLAIN_WEIGHTS, GanSpec
+from cropguard.wording import option
 
 GanName = Literal["iar", "ar", "cycle", "cdcgan", "sr"]
-ON_CPU: dict[str, Any] = {
-    "size": 96,
-    "batch_size": 4,
-    "width": 16,
-    "blocks": 2,
-    "activation_network": "resnet18.a1_in1k",
-    "activation_layer": 2,
+ON_CPU: dict[str, Any] = {"batch_size": 4} | {
+    it.name: it.default for it in fields(GanSpec) if it.default is not MISSING
 }
 ON_GPU: dict[str, Any] = {
     "size": 256,
@@ -30,13 +27,6 @@ OF_GAN: dict[str, dict[str, Any]] = {
     "sr": {"size": 256},
 }
 CPU_PATCH, CPU_MINUTES, GPU_MINUTES = 64, 3.0, 30.0
-WEIGHTS = {"cycle_weight": 2.0, "activation_weight": 0.5, "identity_weight": 1.0, "texture_weight": 20.0}
-PLAIN_WEIGHTS = {
-    "cycle_weight": 10.0,
-    "activation_weight": 1.0,
-    "identity_weight": 0.0,
-    "texture_weight": 0.0,
-}
 _RANGES = {
     "minutes": (0.001, 10**6),
     "count": (1, 10**6),
@@ -47,7 +37,7 @@ _RANGES = {
     "blocks": (1, 64),
     "learning_rate": (0, inf),
     "activation_layer": (1, 4),
-    **dict.fromkeys([*WEIGHTS, "smooth_l1_threshold"], (0, inf)),
+    **dict.fromkeys([*PLAIN_WEIGHTS, "smooth_l1_threshold"], (0, inf)),
 }
 
 
@@ -109,28 +99,40 @@ class AugmentSettings:
 
     def __post_init__(self) -> None:
         if self.gan not in get_args(GanName) or self.first not in get_args(First):
-            raise UsageError("--gan is iar, ar, cycle, cdcgan or sr, and --first is none, ab or rt.")
+            raise UsageError(
+                f"{option('gan')} is iar, ar, cycle, cdcgan or sr, and {option('first')} is none, ab or rt."
+            )
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 limits = f"at least {low}" if high == inf else f"from {low} to {high}"
-                raise UsageError(f"--{name} is {value}, and must be {limits}.")
+                raise UsageError(f"{option(name)} is {value}, and must be {limits}.")
         if (self.size or 0) % 4 or (self.patch or 0) % 4 or (self.patch or 0) > (self.size or inf):
-            raise UsageError("--size and --patch must be multiples of 4, with --patch no larger than --size.")
+            raise UsageError(
+                f"{option('size')} and {option('patch')} must be multiples of 4, with {option('patch')} no "
+                f"larger than {option('size')}."
+            )
         if self.gan == "cdcgan" and ((self.size or 0) % 16 or self.patch not in (None, self.size)):
             raise UsageError(
-                "cdcgan draws whole images. Leave out --patch, and make --size a multiple of 16."
+                f"cdcgan draws whole images. Leave out {option('patch')}, and make {option('size')} a "
+                "multiple of 16."
             )
         if self.gan in ("cdcgan", "sr") and self.sources:
-            raise UsageError(f"{self.gan} does not translate, so takes no --sources.")
+            raise UsageError(f"{self.gan} does not translate, so takes no {option('sources')}.")
         if self.count and self.balance:
-            raise UsageError("--count and --balance both say how many images to make. Give one of them.")
+            raise UsageError(
+                f"{option('count')} and {option('balance')} both say how many images to make. Give one of "
+                "them."
+            )
         if self.model and self.minutes:
-            raise UsageError("--model samples without training, so --minutes would do nothing. Leave it out.")
+            raise UsageError(
+                f"{option('model')} samples without training, so {option('minutes')} would do nothing. "
+                "Leave it out."
+            )
 
     def filled(self, *, on_gpu: bool, has_length: bool) -> Self:
         """With the device's defaults. `has_length`: the trainer's options say when to stop."""
-        defaults = {**(ON_GPU if on_gpu else ON_CPU), **(PLAIN_WEIGHTS if self.plain else WEIGHTS)}
-        defaults |= {"learning_rate": 0.001, **OF_GAN.get(self.gan, {})}
+        defaults = ON_CPU | (ON_GPU if on_gpu else {}) | (PLAIN_WEIGHTS if self.plain else {})
+        defaults |= OF_GAN.get(self.gan, {})
         size = self.size or defaults["size"]
         defaults["patch"] = size if on_gpu or self.gan == "cdcgan" else min(size, CPU_PATCH)
         if not has_length and not self.model:

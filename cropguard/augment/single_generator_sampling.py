@@ -7,7 +7,7 @@ from cropguard.augment.full_resolution import FULL_SIDE
 from cropguard.data.manifest import Row
 from cropguard.data.photo.reading import Pixels, read_photo
 from cropguard.nn.gan.dcgan import NOISE
-from cropguard.tasks.gan.base import GanSpec
+from cropguard.tasks.gan.design import GanSpec
 
 
 class Maker(nn.Module):

@@ -9,32 +9,33 @@ from typing import Any
 
 import torch
 
-from cropguard.augment.domains import choose_routes, crops_of, known_classes, wanted_counts
+from cropguard.augment.domains import wanted_counts
 from cropguard.augment.sampling import IMAGES, Harvest, Sampler, sampling_trainer
 from cropguard.augment.screening import REASONS, Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
-from cropguard.augment.trained_generators import load_gan
-from cropguard.augment.training import design_for, fingerprint, train_gan
+from cropguard.augment.trained_generators import gan_checkpoint, load_gan
+from cropguard.augment.training import gan_for, train_gan
 from cropguard.data.cutouts import segmentation_of
+from cropguard.data.following import follow_moves
 from cropguard.data.labels.layouts import find_manifest
-from cropguard.data.manifest import MANIFEST, Manifest, Row, by_class
-from cropguard.data.modules.unpaired import Route
+from cropguard.data.labels.routes import Route, choose_routes, crops_of, known_classes
+from cropguard.data.manifest import INPUT, MANIFEST, Manifest, Row, by_class
 from cropguard.data.source import Inventory, Source
-from cropguard.errors import UsageError, options_spelt
+from cropguard.errors import UsageError
 from cropguard.io.files import write_csv, write_json
 from cropguard.nn.backbones.registry import is_built_in
+from cropguard.runs.fingerprint import Fingerprint
 from cropguard.runs.folder import Run, is_main_process, open_run
-from cropguard.tasks.gan.base import ONE_GENERATOR, GanSpec
-from cropguard.tasks.gan.generation import Generation
-from cropguard.tasks.gan.translation import Translation
+from cropguard.tasks.gan.design import ONE_GENERATOR, GanSpec
+from cropguard.tasks.stored_record import record_of
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
-from cropguard.wording import counted, some
+from cropguard.wording import option, some, spelling
 
 log = logging.getLogger(__name__)
 
 SETTINGS = "settings.json"
-INPUT, GUIDES, REPORT, SHEET = "input.csv", "guides.csv", "augment.json", "contact-sheet.png"
+GUIDES, REPORT, SHEET = "guides.csv", "augment.json", "contact-sheet.png"
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,18 @@ def augment(
     # What a resumed run must repeat. It may move to other hardware.
     schedule = {name: value for name, value in _plain(options).items() if name not in HARDWARE_OPTIONS}
     identity = {"data": asdict(data), **asdict(settings), "trainer": schedule, "seed": seed}
-    identity["photos"] = Inventory(data).fingerprint()
+    inventory = Inventory(data)
+    if is_main_process():
+        identity["photos"] = inventory.fingerprint()
+        if settings.model and (file := gan_checkpoint(settings.model)).is_file():
+            identity["builds_on"] = replace(Fingerprint.of_file(file), in_format_1=lambda: None)
     with open_run("augment", output, identity, resume) as run:
+        follow_moves(run, inventory)
         if not run.finished:
             # A resumed GAN keeps the sizes of the device that it started on.
             stored = run.write_once(SETTINGS, lambda path: write_json(path, asdict(filled)))
             chosen = json.loads(stored.read_bytes()) | {"model": settings.model}
-            _make(data, AugmentSettings(**chosen), options, run, seed, translates_lesions)
+            _make(inventory, AugmentSettings(**chosen), options, run, seed, translates_lesions)
     report = json.loads((run.folder / REPORT).read_text(encoding="utf-8"))
     classes = {label: ClassCounts(**counts) for label, counts in report["classes"].items()}
     return Augmented(run.folder, classes, report["feature_network"])
@@ -107,12 +113,16 @@ def _plain(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) -> AugmentSettings:
     if not 0 <= seed < 2**63:
-        raise UsageError("--seed must be from 0 to 2**63 - 1.")
+        raise UsageError(f"{option('seed')} must be from 0 to 2**63 - 1.")
     if settings.minutes and options.get("max_time"):
-        raise UsageError("--minutes and --trainer.max_time both limit the time. Give one of them.")
+        raise UsageError(
+            f"{option('minutes')} and {option('trainer.max_time')} both limit the time. Give one of them."
+        )
     name = settings.activation_network
     if name and not (name.startswith("resnet") and is_built_in(name) and "-" not in name):
-        raise UsageError(f"--activation_network is a timm ResNet, such as resnet34.a1_in1k, and not {name}.")
+        raise UsageError(
+            f"{option('activation_network')} is a timm ResNet, such as resnet34.a1_in1k, and not {name}."
+        )
     on_gpu = options.get("accelerator", "auto") in ("auto", "gpu", "cuda") and torch.cuda.is_available()
     has_length = (
         "max_time" in options or max(options.get(f"max_{unit}", -1) for unit in ("epochs", "steps")) >= 0
@@ -121,7 +131,7 @@ def _filled(settings: AugmentSettings, options: Mapping[str, Any], seed: int) ->
 
 
 def _make(
-    data: Source, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int, of_lesions: bool
+    data: Inventory, settings: AugmentSettings, options: dict[str, Any], run: Run, seed: int, of_lesions: bool
 ) -> None:
     plain = _plain(options)
     sampling = sampling_trainer(plain)
@@ -139,16 +149,15 @@ def _make(
     wanted = wanted_counts(routes, sizes, settings.count, settings.balance)
 
     torch.manual_seed(seed)
-    with options_spelt("", settings):
+    with spelling(lambda name: name.removeprefix("model.")):
         judge = Judge(settings.pretrained)
-        task_class = Generation if settings.gan in ONE_GENERATOR else Translation
-        task = None if gan else task_class(design_for(settings, photos, routes))
+        task = None if gan else gan_for(settings, routes)
     if task:
         make_trainer(plain)  # a wrong option must fail before anything is written
     run.write_once(INPUT, manifest.save)
     if task:
         log.info("Learning %s.", some(" > ".join(dict.fromkeys(route)) for route in routes))
-        train_gan(task, photos, settings, run.folder, options, seed).strategy.barrier()
+        train_gan(task, manifest, settings, run.folder, options, seed).strategy.barrier()
 
     sources = {
         label: [row for name in _sources_of(label, routes) for row in photos[name]] for label in wanted
@@ -174,12 +183,9 @@ def _make(
 def _saved_routes(
     design: GanSpec, manifest: Manifest, photos: Mapping[str, list[Row]], settings: AugmentSettings
 ) -> list[Route]:
-    elsewhere = set(design.seen) - {fingerprint(row) for rows in photos.values() for row in rows}
-    if leaked := [row for row in manifest if row.split != "train" and fingerprint(row) in elsewhere]:
-        raise UsageError(
-            f"{settings.model} learnt from {counted(len(leaked), 'photo')} held out here, such as "
-            f"{leaked[0].path}. Use its run's split: give --data.root that run's {INPUT}."
-        )
+    assert settings.model
+    remedy = f"Use its run's split: give {option('data.root')} that run's {INPUT}."
+    record_of(gan_checkpoint(settings.model), "gan", manifest).refuse(manifest, settings.model, remedy)
     sources, targets = (
         known_classes(names, design.classes) for names in (settings.sources, settings.targets)
     )
@@ -216,4 +222,6 @@ def _write_images(folder: Path, manifest: Manifest, harvests: Mapping[str, Harve
     save_sheet(folder / SHEET, {label: harvest.previews for label, harvest in harvests.items()})
     Manifest([*manifest, *kept]).save(folder / MANIFEST)
     if short := [label for label, harvest in harvests.items() if len(harvest.kept) < harvest.wanted]:
-        log.warning("Screening left fewer images than wanted for %s. More --minutes may help.", some(short))
+        log.warning(
+            f"Screening left fewer images than wanted for %s. More {option('minutes')} may help.", some(short)
+        )

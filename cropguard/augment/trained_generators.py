@@ -8,20 +8,23 @@ from cropguard.errors import CropGuardError
 from cropguard.nn.cpu.speed import tune
 from cropguard.runs.checkpoints import KEY, read_checkpoint, weights_under
 from cropguard.runs.model_lookup import LAST
-from cropguard.tasks.gan.base import ONE_GENERATOR, Gan, GanSpec
-from cropguard.tasks.gan.generation import single_generator
+from cropguard.tasks.gan.base import Gan, upgrade_averages
+from cropguard.tasks.gan.design import ONE_GENERATOR, GanSpec
+
+
+def gan_checkpoint(model: Path) -> Path:
+    return Path(model, LAST) if Path(model).is_dir() else Path(model)
 
 
 def load_gan(model: Path) -> Painter | Maker:
     """From an augment run's folder, or its checkpoint."""
-    path = Path(model, LAST) if Path(model).is_dir() else Path(model)
+    path = gan_checkpoint(model)
     checkpoint = read_checkpoint(path, Gan.kind)
     try:
-        design = GanSpec(**checkpoint[KEY]["spec"])
-        if design.gan in ONE_GENERATOR:
-            generators = {"averaged": single_generator(design)}
-        else:
-            generators = {f"{side}.averaged": design.generator(backwards=side == "a") for side in "ab"}
+        upgrade_averages(checkpoint)
+        design = GanSpec.of(checkpoint[KEY]["spec"])
+        names = ["generator"] if design.gan in ONE_GENERATOR else ["a.generator", "b.generator"]
+        generators = {name: design.generator(backwards=name == "a.generator") for name in names}
         for name, generator in generators.items():
             tune(generator).eval().load_state_dict(weights_under(checkpoint, name))
     except (KeyError, TypeError, RuntimeError) as error:

@@ -1,8 +1,8 @@
 """Training the GAN for a time or a number of epochs, with pictures along the way."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, fields
+from copy import deepcopy
+from dataclasses import asdict, fields, replace
 from datetime import timedelta
 from math import ceil
 from pathlib import Path
@@ -16,11 +16,15 @@ from cropguard.augment.full_resolution import Painter
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
 from cropguard.augment.single_generator_sampling import Maker
-from cropguard.data.manifest import Row
-from cropguard.data.modules.unpaired import PairMaker, Route, UnpairedData
+from cropguard.data.labels.routes import Route
+from cropguard.data.manifest import Manifest, Row, by_class
+from cropguard.data.modules.unpaired import UnpairedDataModule
 from cropguard.data.photo.reading import Pixels
 from cropguard.progress import track
-from cropguard.tasks.gan.base import ONE_GENERATOR, Gan, GanSpec
+from cropguard.tasks.gan.base import Gan, RecentAverage
+from cropguard.tasks.gan.design import ONE_GENERATOR, GanSpec
+from cropguard.tasks.gan.generation import GenerationGAN
+from cropguard.tasks.gan.translation import TranslationGAN
 from cropguard.tasks.trainer import train
 
 GRIDS = "samples"
@@ -62,18 +66,19 @@ class SampleGrids(Callback):
         if not trainer.is_global_zero:
             return
         source_of, rng = {target: source for source, target in task.design.routes}, np.random.default_rng(0)
-        previews = {}
+        averages = [it.averaged for it in trainer.callbacks if isinstance(it, RecentAverage)]  # type: ignore[attr-defined]
+        shown, previews = (averages[0] if averages else deepcopy(task)).eval(), {}
         for target, source in list(source_of.items())[:MOST_CLASSES_IN_A_GRID]:
             sources, guides = (
                 [rows[n] for n in rng.integers(len(rows), size=PAIRS_A_ROW)]
                 for rows in (self.photos[source], self.photos[target])
             )
-            previews[target] = [(None, preview(*pair)) for pair in _before_and_after(task, sources, guides)]
+            previews[target] = [(None, preview(*pair)) for pair in _before_and_after(shown, sources, guides)]
         save_sheet(self.folder / f"epoch-{trainer.current_epoch + 1:04}.jpg", previews)
 
 
 def _before_and_after(task: Gan, sources: list[Row], guides: list[Row]) -> list[tuple[Pixels, Pixels]]:
-    averaged = [generator for generator, _ in task.generators()]
+    averaged = task.generators()
     if task.design.gan in ONE_GENERATOR:
         return [Maker(task.design, *averaged)(row, seed) for seed, row in enumerate(sources)]
     painter, rng = Painter(task.design, *averaged), np.random.default_rng(0)
@@ -84,40 +89,36 @@ def _before_and_after(task: Gan, sources: list[Row], guides: list[Row]) -> list[
     ]
 
 
-def design_for(settings: AugmentSettings, photos: Mapping[str, list[Row]], routes: list[Route]) -> GanSpec:
-    classes = sorted(set().union(*routes))
-    seen = sorted(fingerprint(row) for label in classes for row in photos[label])
+def gan_for(settings: AugmentSettings, routes: list[Route]) -> Gan:
+    """`settings` must be filled."""
     names = {field.name for field in fields(GanSpec)}
     chosen = {name: value for name, value in asdict(settings).items() if name in names}
-    return GanSpec(classes=classes, routes=routes, seen=seen, **chosen)
-
-
-def fingerprint(row: Row) -> str:
-    """Survives moving the photos, and needs no test photo to be opened."""
-    return hashlib.sha256(ascii((row.label, row.path.name, row.path.stat().st_size)).encode()).hexdigest()[
-        :16
-    ]
+    task_class = GenerationGAN if settings.gan in ONE_GENERATOR else TranslationGAN
+    return task_class(sorted(set().union(*routes)), routes, **chosen)
 
 
 def train_gan(
     task: Gan,
-    photos: dict[str, list[Row]],
+    manifest: Manifest,
     settings: AugmentSettings,
     folder: Path,
     options: Mapping[str, Any],
     seed: int,
 ) -> Trainer:
-    """`settings` must be filled."""
     assert settings.patch and settings.batch_size
     design = task.design
-    pairs = PairMaker(photos, design.classes, design.routes, design.size, settings.patch, settings.first)
+    data = UnpairedDataModule(
+        size=design.size, patch=settings.patch, batch_size=settings.batch_size, first=settings.first
+    )
+    rows = [row for row in manifest.select("train") if row.origin == "real" and row.label in design.classes]
+    # Its record says what was held out, and `val` rows would make it validate.
+    held_out = [replace(row, split="test") for row in manifest if row.split != "train"]
+    data.manifest, data.routes, data.seed = Manifest([*rows, *held_out]), design.routes, seed
     given = options.get("callbacks") or []
-    callbacks = [*(given if isinstance(given, list) else [given]), SampleGrids(folder / GRIDS, photos)]
+    callbacks = [
+        *(given if isinstance(given, list) else [given]),
+        SampleGrids(folder / GRIDS, by_class(rows)),
+    ]
     if settings.minutes:
         callbacks.append(TimeBudget(settings.minutes))
-    options = {**options, "callbacks": callbacks}
-    if options.get("max_epochs") is None:
-        options["max_epochs"] = -1
-    return train(
-        task, UnpairedData(pairs, batch_size=settings.batch_size, seed=seed), folder, options, seed=seed
-    )
+    return train(task, data, folder, {"max_epochs": -1, **options, "callbacks": callbacks}, seed=seed)

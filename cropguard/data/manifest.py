@@ -18,6 +18,7 @@ Origin = Literal["real", "synthetic"]
 
 SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 MANIFEST = "manifest.csv"
+INPUT = "input.csv"  # the manifest that a GAN learnt from
 FORMAT = 2
 _REQUIRED = ("path", "label", "group", "split", "origin")
 _PATHS = ("path", "source", "mask", "root")
@@ -135,7 +136,8 @@ def _row(record: dict[str, str], folder: Path) -> Row:
         name: located(record[name]) if record[name] else None for name in _PATHS
     }
     values["units"] = tuple(filter(None, record["units"].split(_UNIT_SEPARATOR)))
-    return Row(**values | {name: record[name].lower() for name in ("split", "origin")})
+    values.update({name: record[name].lower() for name in ("split", "origin")})
+    return Row(**values)
 
 
 def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from cropguard.data.content import contents_of
 from cropguard.data.labels.class_map import new_names
@@ -18,7 +19,7 @@ from cropguard.data.manifest import Manifest, Row
 from cropguard.data.split.grouping import Grouping, group_entries
 from cropguard.errors import UsageError
 from cropguard.runs.fingerprint import Fingerprint
-from cropguard.wording import counted, some
+from cropguard.wording import counted, option, some
 
 __all__ = ["Entry", "Inventory", "Source"]
 
@@ -90,17 +91,24 @@ class Source:
         return Source(**{field.name: getattr(self, field.name) for field in fields(Source)})
 
 
+def refuse_empty(options: Any) -> None:
+    """The parser lets null through, whatever the type."""
+    for field in fields(options):
+        if getattr(options, field.name) in (None, "") and "None" not in str(field.type):
+            raise UsageError(f"{option(f'data.{field.name}')} is empty. Give it a value, or leave it out.")
+
+
 class Inventory:
     """A source's photos as they are now. They are listed once, however much is asked of them."""
 
     def __init__(self, source: Source, whole: "Inventory | None" = None) -> None:
         self.source, self._whole = source, whole or self
-        for field in fields(source):  # the parser lets null through, whatever the type
-            if getattr(source, field.name) is None and "None" not in str(field.type):
-                raise UsageError(f"--data.{field.name} is empty. Give it a value, or leave it out.")
+        refuse_empty(source)
         self.root, *others = roots = [Path(root).expanduser() for root in (source.root, *source.also)]
         if len({root.resolve() for root in roots}) < len(roots):
-            raise UsageError("--data.root and --data.also name one dataset twice. Name each once.")
+            raise UsageError(
+                f"{option('data.root')} and {option('data.also')} name one dataset twice. Name each once."
+            )
         self._parts = [
             Inventory(replace(source, root=it, also=(), preset=None), self) for it in roots if others
         ]
@@ -210,14 +218,16 @@ class Inventory:
     def _check_options(self) -> None:
         folds, val = self.source.folds, self.source.val
         if folds is not None and folds < 2:
-            raise UsageError("--data.folds must be 2 or more.")
+            raise UsageError(f"{option('data.folds')} must be 2 or more.")
         if not 0 <= self.source.fold < (folds or 1):
-            raise UsageError("--data.fold counts from 0, and must be below --data.folds.")
+            raise UsageError(
+                f"{option('data.fold')} counts from 0, and must be below {option('data.folds')}."
+            )
         test = 1 / folds if folds else self.source.test
         if not (val >= 0 and test >= 0 and val + test < 1):
             raise UsageError(
-                f"--data.val ({val:g}) and --data.test ({test:g}) are shares, such as 0.15. "
-                "Neither may be negative, and together they must be below 1."
+                f"{option('data.val')} ({val:g}) and {option('data.test')} ({test:g}) are shares, such as "
+                "0.15. Neither may be negative, and together they must be below 1."
             )
 
     def _new_split(self, alone: bool) -> list[Row]:
@@ -248,13 +258,15 @@ class Inventory:
         source, rows = self.source, self._stored
         if source.folds or source.hold_out or source.group_by:
             raise UsageError(
-                f"{self.root} already has its split. Use --data.folds, --data.hold_out and --data.group_by "
-                "on the original photos."
+                f"{self.root} already has its split. Use {option('data.folds')}, {option('data.hold_out')} "
+                f"and {option('data.group_by')} on the original photos."
             )
         if alone and (
             unused := [name for name in SPLITTING if getattr(source, name) != getattr(Source, name)]
         ):
-            log.warning("%s already has its split, so --data.%s does not apply.", self.root, unused[0])
+            log.warning(
+                f"%s already has its split, so {option('data')}.%s does not apply.", self.root, unused[0]
+            )
         missing = {row.path: f"{row.path}: no such file." for row in rows if not row.path.is_file()}
         real = [row for row in rows if row.origin == "real"]
         if real and all(row.path in missing for row in real):

@@ -1,58 +1,118 @@
-"""Which photos a model has learnt from: its training rows, its extra photos, and those of its forebears."""
+"""The record of the photos that a model has seen, and the one check of other photos against it."""
 
+import io
 import json
 import logging
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
-from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.similar.search import unlike
+import numpy as np
+
+from cropguard.data.content import content_of
+from cropguard.data.manifest import Manifest, Row, Split, Units
+from cropguard.data.similar.sketch import CELLS, Sketches, originals_of, sketches_of
+from cropguard.data.split.grouping import UNIQUE_NUMBERS, sharing_a_unit
 from cropguard.errors import UsageError
-from cropguard.io.files import write_text
 from cropguard.wording import counted
 
 log = logging.getLogger(__name__)
 
-ALSO_LEARNT = "also-learnt.json"
+
+class Seen(NamedTuple):
+    content: str  # the file's hash; or its folder and name, if format 1 recorded it and it is gone
+    split: Split
+    units: Units
 
 
-def also_learnt(run: Path) -> set[Path]:
-    """The photos that its manifest does not list."""
-    file = run / ALSO_LEARNT
-    return set(map(Path, json.loads(file.read_bytes()))) if file.exists() else set()
+@dataclass(frozen=True)
+class TrainingRecord:
+    """It holds no path and no picture, so it can travel inside the model."""
+
+    photos: Sequence[Seen] = ()
+    sketches: Sketches = field(default_factory=lambda: np.zeros((0, CELLS), np.int8))
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        real = [row for row in rows if row.origin == "real"]
+        photos = [Seen(_content(row) or _name(row), row.split, row.units) for row in real]
+        sketches = np.zeros((len(real), CELLS), np.int8)
+        opened = [index for index, row in enumerate(real) if row.split != "test"]
+        sketches[opened] = sketches_of([real[index].original for index in opened])
+        return cls(photos, sketches)
+
+    def learnt(self) -> "TrainingRecord":
+        """What a model that builds on this one inherits."""
+        return self._part([index for index, photo in enumerate(self.photos) if photo.split == "train"])
+
+    def __add__(self, other: "TrainingRecord") -> "TrainingRecord":
+        both = TrainingRecord([*self.photos, *other.photos], np.concatenate([self.sketches, other.sketches]))
+        places = {photo: index for index, photo in enumerate(both.photos)}
+        return both._part([places[photo] for photo in sorted(places)])
+
+    def met(self, rows: Sequence[Row], splits: Collection[str] = ("train",)) -> list[Row]:
+        """The rows that it saw in `splits`: as the same file, as a copy, or as the same leaf, plant or plot.
+
+        What it held out itself is no leak, even where its own split let copies through.
+        """
+        splits_of: dict[str, set[Split]] = defaultdict(set)
+        for photo in self.photos:
+            splits_of[photo.content].add(photo.split)
+        own = [splits_of.get(_content(row)) or splits_of.get(_name(row)) for row in rows]
+        new = [row for row, found in zip(rows, own, strict=True) if not found]
+        seen = self._part([index for index, photo in enumerate(self.photos) if photo.split in splits])
+        related = sharing_a_unit([row.units for row in new], [photo.units for photo in seen.photos])
+        if related:
+            log.warning("The model also saw %s. %s", new[min(related)].units[0], UNIQUE_NUMBERS)
+        if seen.photos:
+            related |= originals_of(sketches_of([row.original for row in new]), seen.sketches)
+        leaked = {new[index] for index in related}
+        return [
+            row
+            for row, found in zip(rows, own, strict=True)
+            if (found and found <= set(splits)) or row in leaked
+        ]
+
+    def refuse(self, rows: Iterable[Row], model: object, remedy: str) -> None:
+        """Stop if it learnt from any of the held-out rows."""
+        if leaked := self.met([row for row in rows if row.split != "train"]):
+            raise UsageError(
+                f"{model} learnt from {counted(len(leaked), 'photo')} held out here, such as "
+                f"{leaked[0].original}. {remedy}"
+            )
+
+    def kept_in_train(self, manifest: Manifest, model: object) -> Manifest:
+        """The manifest, with every held-out group that the model learnt from moved to train."""
+        groups = {row.group for row in self.met([row for row in manifest if row.split != "train"])}
+        if moved := sum(row.group in groups for row in manifest):
+            log.warning(
+                "%s has learnt from %s that would be held out, so they go to train.",
+                model,
+                counted(moved, "photo"),
+            )
+        return Manifest(replace(row, split="train") if row.group in groups else row for row in manifest)
+
+    def to_bytes(self) -> bytes:
+        photos, file = np.frombuffer(json.dumps(self.photos).encode(), np.uint8), io.BytesIO()
+        np.savez_compressed(file, photos=photos, sketches=self.sketches)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        if not content:
+            return cls()
+        with np.load(io.BytesIO(content)) as stored:
+            photos = json.loads(stored["photos"].tobytes())
+            return cls([Seen(name, split, tuple(units)) for name, split, units in photos], stored["sketches"])
+
+    def _part(self, indices: list[int]) -> "TrainingRecord":
+        return TrainingRecord([self.photos[index] for index in indices], self.sketches[indices])
 
 
-def record_learnt(run: Path, manifest: Manifest, extras: Iterable[Path], forebears: Sequence[Path]) -> None:
-    """`forebears` are the checkpoints of its start and its teacher."""
-    listed = {row.source or row.path for row in manifest}
-    photos = also_learnt(run).union(extras, *map(_learnt, forebears)) - listed
-    if photos:
-        write_text(run / ALSO_LEARNT, json.dumps(sorted(map(str, photos)), indent=0))
+def _content(row: Row) -> str:
+    return row.content or content_of(row.original)
 
 
-def refuse_learnt(checkpoint: Path, manifest: Manifest) -> None:
-    """A model that training builds on must not have seen the new held-out photos."""
-    if not (stored := checkpoint.with_name(MANIFEST)).exists():
-        log.warning("%s has no manifest, so is not checked for your held-out photos.", checkpoint.name)
-        return
-    # What it held out itself is no leak, even where its split let copies through.
-    its_own = {row.source or row.path for row in Manifest.load(stored) if row.split != "train"}
-    held_out = [row.source or row.path for row in manifest if row.split != "train"]
-    if not (held_out := [path for path in held_out if path not in its_own and path.is_file()]):
-        return
-    learnt = sorted(_learnt(checkpoint))
-    present = [path for path in learnt if path.is_file()]
-    if gone := {(path.parent.name, path.name) for path in set(learnt) - set(present)}:
-        log.warning("%s of %s have moved, so are checked by name alone.", counted(len(gone), "photo"), stored)
-    unseen = {held_out[index] for index in unlike(held_out, present)}
-    if leaked := [path for path in held_out if path not in unseen or (path.parent.name, path.name) in gone]:
-        raise UsageError(
-            f"{checkpoint} learnt from {counted(len(leaked), 'photo')} held out here, such as {leaked[0]}. "
-            f"Give --data.root its split, {stored}, and add any new photos with --data.also."
-        )
-
-
-def _learnt(checkpoint: Path) -> set[Path]:
-    stored = checkpoint.with_name(MANIFEST)
-    rows = Manifest.load(stored).select("train") if stored.exists() else []
-    return {row.source or row.path for row in rows} | also_learnt(checkpoint.parent)
+def _name(row: Row) -> str:
+    return f"{row.original.parent.name}/{row.original.name}"

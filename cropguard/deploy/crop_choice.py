@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cropguard.data.labels.class_names import crop_of, name_key
 from cropguard.errors import UsageError
-from cropguard.wording import some
+from cropguard.wording import option, some
 
 
 class CropChoice:
@@ -21,7 +21,11 @@ class CropChoice:
             known = some(sorted(set(crops) - {""}), 30)
             raise UsageError(
                 f"The model has no class of {crop}. "
-                + (f"Its crops are: {known}." if known else "Its classes name no crop, so leave out --crop.")
+                + (
+                    f"Its crops are: {known}."
+                    if known
+                    else f"Its classes name no crop, so leave out {option('crop')}."
+                )
             )
         if crop and self.allowed.sum() == 1:
             raise UsageError(

@@ -23,6 +23,7 @@ from cropguard.io.onnx_weights import narrow_weights
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.runs.folder import open_run
 from cropguard.runs.model_lookup import find_model
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ def export(
     elif output:
         if meant := [name for name, it in FORMATS.items() if it.suffix == output.suffix and name != format]:
             raise UsageError(
-                f"{output} is named like a {meant[0]} file. Add --format {meant[0]}, or rename it."
+                f"{output} is named like a {meant[0]} file. Add {option('format')} {meant[0]}, or rename it."
             )
         check_output(output, overwrite, [checkpoint, app.advice], METADATA.encode())
 
@@ -109,23 +110,27 @@ def _check_request(checkpoint: Path, format: str, shrinking: _Shrinking, takes_c
         raise UsageError(f"There is no format {format}. Choose from: {', '.join((*FORMATS, *APPS))}.")
     require_available(format)
     if not 0 <= shrinking.prune <= 0.9 or shrinking.recovery_epochs < 1 or not shrinking.max_loss >= 0:
-        raise UsageError("--prune runs from 0 to 0.9, --recovery_epochs from 1, and --max_loss from 0.")
+        raise UsageError(
+            f"{option('prune')} runs from 0 to 0.9, {option('recovery_epochs')} from 1, and "
+            f"{option('max_loss')} from 0."
+        )
     if shrinking.int8 and format not in ("onnx", *APPS):
-        raise UsageError(f"--int8 is for onnx and the apps, not {format}.")
+        raise UsageError(f"{option('int8')} is for onnx and the apps, not {format}.")
     needs_grabcut = bool(grabcut_for(load_classifier(checkpoint)[1]))
     if takes_cutouts and (format in APPS or not needs_grabcut):
         raise UsageError(
-            "--takes_cutouts is only for a classifier of GrabCut's cut-outs, and not for an app."
+            f"{option('takes_cutouts')} is only for a classifier of GrabCut's cut-outs, and not for an app."
         )
     if needs_grabcut and not takes_cutouts:
         raise UsageError(
-            "This classifier learnt from GrabCut's cut-outs, and GrabCut cannot go into an export. Train on "
-            "those of `segment --method net`, or add --takes_cutouts and segment the input yourself."
+            "This classifier learnt from GrabCut's cut-outs, and GrabCut cannot go into an export. Train "
+            f"on those of `segment --method net`, or add {option('takes_cutouts')} and segment the input "
+            "yourself."
         )
     if shrinking.is_lossy and not any(row.split == "val" for row in validation_rows(checkpoint, 1)):
         raise UsageError(
-            "--int8 and --prune are checked on the model's validation photos, and it has none at hand. "
-            "Give --model a run whose photos are still there."
+            f"{option('int8')} and {option('prune')} are checked on the model's validation photos, and it "
+            f"has none at hand. Give {option('model')} a run whose photos are still there."
         )
 
 
@@ -169,11 +174,13 @@ def _refuse_if_worse(result: Check, format: str, shrinking: _Shrinking) -> None:
     ours, theirs = result.accuracy or 0.0, result.source_accuracy or 0.0
     if shrinking.is_lossy and 100 * (theirs - ours) > shrinking.max_loss + 1e-9:
         raise CropGuardError(
-            f"On {result.photos} validation photos the export scores {ours:.1%} and its source {theirs:.1%}, "
-            "so it was not kept. Shrink it less, or raise --recovery_epochs or --max_loss."
+            f"On {result.photos} validation photos the export scores {ours:.1%} and its source "
+            f"{theirs:.1%}, so it was not kept. Shrink it less, or raise {option('recovery_epochs')} or "
+            f"{option('max_loss')}."
         )
     if shrinking.is_lossy and 100 * result.fewer_answers > ANSWERS_PER_POINT * shrinking.max_loss:
         raise CropGuardError(
             f"The export refuses {result.fewer_answers:.0%} more of the validation photos than its source, "
-            "so it was not kept. Shrink it less, or raise --recovery_epochs or --max_loss."
+            f"so it was not kept. Shrink it less, or raise {option('recovery_epochs')} or "
+            f"{option('max_loss')}."
         )

@@ -14,12 +14,13 @@ from cropguard.io.files import write_text
 from cropguard.nn.heat import with_heat
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.segment.pictures import save_picture
+from cropguard.wording import option
 
 
 class HeatMaps:
     def __init__(self, model: Path, folder: Path) -> None:
         if folder.is_file() or any(folder.glob("*")):
-            raise UsageError(f"{folder} is not an empty folder. Choose another --heat_maps.")
+            raise UsageError(f"{folder} is not an empty folder. Choose another {option('heat_maps')}.")
         try:
             self.graph, self.spec = load_classifier(model)
         except CropGuardError as error:

@@ -1,4 +1,4 @@
-"""What `predict` and `export` may write to, even with --overwrite."""
+"""What `predict` and `export` may write to, even when told to overwrite."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.modules.photos import channels_first
+from cropguard.data.modules.loaders import channels_first
 from cropguard.data.photo.cache import square_photo
 from cropguard.errors import UsageError
 from cropguard.io.files import atomic
@@ -18,6 +18,7 @@ from cropguard.runs.checkpoints import FORMAT, KEY, load_classifier
 from cropguard.runs.model_lookup import BEST
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import load_recipe
+from cropguard.wording import option
 
 RANKING_PHOTOS, BATCH = 256, 16
 
@@ -36,7 +37,8 @@ def slim(checkpoint: Path, share: float, epochs: int, folder: Path) -> Path:
         graph.logits(channels_first(pixels[:1]))
     except Exception as error:  # an unknown layer fails in many ways
         raise UsageError(
-            f"{spec['backbone']} cannot be pruned. Use --int8 alone, or use it as a --model.teacher."
+            f"{spec['backbone']} cannot be pruned. Use {option('int8')} alone, or use it as a "
+            f"{option('model.teacher')}."
         ) from error
     error_rate = float(graph.refusals.error_rate)
     graph.refusals = Refusals(graph.head.in_features, graph.head.out_features)

@@ -20,6 +20,7 @@ from cropguard.deploy.video_files import ended_early, reading, writing
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.progress import in_parallel, track
 from cropguard.segment.scaling import shrink
+from cropguard.wording import option
 
 Frame = tuple[float, Pixels]  # seconds, and BGR pixels
 MOST_TILES = 16  # along a side
@@ -40,7 +41,10 @@ def diagnose_video(
     A number is a camera, which is read until Ctrl-C. `annotated` is an MP4 file of the sampled frames.
     """
     if not every >= 0 or not all(1 <= number <= MOST_TILES for number in tiles):
-        raise UsageError(f"--every is 0 or more seconds, and --tiles has 1 to {MOST_TILES} along each side.")
+        raise UsageError(
+            f"{option('every')} is 0 or more seconds, and {option('tiles')} has 1 to {MOST_TILES} along "
+            "each side."
+        )
     if annotated:
         check_output(annotated, overwrite=True, inputs=[str(video)], mark=b"")
     name, is_camera = str(video), isinstance(video, int)
@@ -48,7 +52,7 @@ def diagnose_video(
     def diagnose(frame: Frame) -> tuple[float, Pixels, list[Diagnosis]]:
         seconds, pixels = frame
         if any(side < number for side, number in zip(pixels.shape[1::-1], tiles, strict=True)):
-            raise UsageError(f"{name} has fewer pixels than --tiles.")
+            raise UsageError(f"{name} has fewer pixels than {option('tiles')}.")
         boxes = _boxes(pixels, tiles)
         views = [_view(pixels[top:bottom, left:right], predictor) for left, top, right, bottom in boxes]
         diagnoses = [

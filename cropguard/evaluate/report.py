@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from cropguard.data.manifest import Row
-from cropguard.data.photo.reading import read_photo
+from cropguard.data.photo.reading import read_for_model
 from cropguard.evaluate.calibration import reliability
 from cropguard.evaluate.metrics import wilson
 from cropguard.evaluate.pages import inline, inline_photo, write_page
@@ -61,7 +61,7 @@ def write_report(
 def _error(
     graph: InferenceGraph, row: Row, probabilities: NDArray[Any], classes: list[str]
 ) -> dict[str, Any]:
-    photo, best = read_photo(row.path, 2 * graph.image_size), int(probabilities.argmax())
+    photo, best = read_for_model(row.path, graph.image_size), int(probabilities.argmax())
     image = graph.resize(torch.tensor(photo)[None].permute(0, 3, 1, 2))
     pictures = [inline_photo(pixels, THUMBNAIL) for pixels in (photo, with_heat(photo, graph, image, best))]
     return {
@@ -75,7 +75,7 @@ def _error(
 def _plots(history: Path, bins: list[dict[str, float]]) -> str:
     epochs = []
     if history.exists():
-        with history.open(newline="", encoding="utf-8") as file:
+        with history.open(newline="", encoding="utf-8-sig") as file:
             epochs = list(csv.DictReader(file))
     figure = Figure(figsize=(11.5 if epochs else 4, 3.3), layout="constrained")
     *curves, last = figure.subplots(1, 3 if epochs else 1, squeeze=False)[0]

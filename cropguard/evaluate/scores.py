@@ -12,18 +12,17 @@ from cropguard.data.cutouts import segmentation_of
 from cropguard.data.manifest import MANIFEST, Manifest, Split
 from cropguard.data.modules.photos import PhotoOptions
 from cropguard.data.source import Source
-from cropguard.data.training_record import also_learnt
-from cropguard.errors import UsageError
 from cropguard.evaluate.calibration import trust_scores
 from cropguard.evaluate.metrics import classification_scores
-from cropguard.evaluate.unseen import unseen_rows
+from cropguard.evaluate.unseen import other_rows, own_rows
 from cropguard.io.files import write_csv, write_json
 from cropguard.nn.statuses import STATUSES
-from cropguard.runs.checkpoints import load_classifier
+from cropguard.runs.fingerprint import Fingerprint
 from cropguard.runs.folder import open_run
 from cropguard.runs.model_lookup import find_model
 from cropguard.segment.embedded_segmenter import segmenter_file
 from cropguard.segment.stage import CUTOUTS, segment
+from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.classifier.scoring import answers_of
 
 SCORES = "scores.json"
@@ -49,30 +48,27 @@ def score(
     workers: int | None = None,
     trainer: Mapping[str, Any] | None = None,
     output: Path | None = None,
-    resume: bool = False,
+    resume: bool | None = None,
     report: bool = True,
 ) -> Scored:
     """On the model's own split, or on the photos of `other` that it has not learnt from."""
     checkpoint = find_model(model)
-    identity = {"model": checkpoint.resolve(), "data": other and other.root}
+    identity = {"model": Fingerprint.of_file(checkpoint), "data": other and other.root}
     with open_run("validate" if split == "val" else split, output, identity, resume) as run:
 
         def write_rows(path: Path) -> None:
-            own = Manifest.load(stored) if (stored := checkpoint.parent / MANIFEST).exists() else None
-            if other is not None:
-                rows = unseen_rows(other, split, spec["classes"], own, also_learnt(checkpoint.parent))
-            elif own is not None:
-                rows = own.select(split)
-            else:
-                raise UsageError(f"{checkpoint.name} has no split beside it. Give --data.root new photos.")
-            if not rows:
-                raise UsageError(f"There are no {split} photos to score. Give --data.root other photos.")
-            _cut_as_in_training(Manifest(rows), spec["segmentation"], run.folder).save(path)
+            rows = (
+                other_rows(other, split, classifier, checkpoint)
+                if other
+                else own_rows(split, classifier, checkpoint)
+            )
+            _cut_as_in_training(Manifest(rows), classifier.spec["segmentation"], run.folder).save(path)
 
         if not run.finished:
-            graph, spec = load_classifier(checkpoint)
+            classifier = Classifier.load_from_checkpoint(checkpoint, optimizer="adamw", schedule="cosine")
+            graph, spec = classifier.graph, classifier.spec
             manifest = Manifest.load(run.write_once(MANIFEST, write_rows))
-            answers = answers_of(graph.for_speed(), manifest.rows, trainer or {}, batch_size, workers)
+            answers = answers_of(classifier, manifest.rows, trainer or {}, batch_size, workers)
             probabilities, statuses = (part.numpy() for part in answers)
 
             def write_results(path: Path) -> None:
@@ -84,7 +80,7 @@ def score(
                     from cropguard.evaluate.report import write_report  # matplotlib is slow to import
 
                     write_report(
-                        run.folder, checkpoint, graph, manifest.rows, probabilities, statuses, scores
+                        run.folder, checkpoint, graph.eval(), manifest.rows, probabilities, statuses, scores
                     )
                 write_json(path, scores)
 

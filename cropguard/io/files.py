@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import hashlib
 import json
 import re
 import time
@@ -12,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cropguard.errors import CropGuardError, UsageError
+from cropguard.wording import option
 
 PARTIAL = ".partial-"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -51,21 +51,13 @@ def _replace(partial: Path, path: Path) -> None:
 def refuse_existing(path: Path, overwrite: bool, keep: Iterable[Path] = ()) -> None:
     """`keep` are the command's inputs, which no option lets it replace."""
     if path.exists() and any(kept.exists() and path.samefile(kept) for kept in keep):
-        raise UsageError(f"{path} is this command's input. Choose another --output.")
+        raise UsageError(f"{path} is this command's input. Choose another {option('output')}.")
     if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give --output the name of a file.")
+        raise UsageError(f"{path} is a folder. Give {option('output')} the name of a file.")
     if path.exists() and not overwrite:
-        raise UsageError(f"{path} already exists. Choose another --output, or add --overwrite.")
-
-
-def fingerprint(files: Iterable[Path], facts: object) -> str:
-    """Changes when a file or a fact does, so that a resumed run never mixes old and new."""
-    digest = hashlib.sha256(ascii(facts).encode())
-    for file in files:
-        with suppress(OSError):
-            stat = file.stat()
-            digest.update(ascii((file, stat.st_size, stat.st_mtime_ns)).encode())
-    return digest.hexdigest()[:16]
+        raise UsageError(
+            f"{path} already exists. Choose another {option('output')}, or add {option('overwrite')}."
+        )
 
 
 def write_text(path: Path, text: str) -> None:

@@ -10,6 +10,7 @@ from urllib.request import Request, urlopen
 
 from cropguard.errors import CropGuardError
 from cropguard.progress import track
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ def fetch(url: str, path: Path) -> None:
                 return  # nothing is left to fetch
             if error.code < HTTPStatus.INTERNAL_SERVER_ERROR or attempt == ATTEMPTS:
                 raise CropGuardError(
-                    f"{url} answered {error.code} {error.reason}. Try later, or give --url a mirror."
+                    f"{url} answered {error.code} {error.reason}. Try later, or give {option('url')} a "
+                    "mirror."
                 ) from None
         except (OSError, HTTPException) as error:
             if getattr(error, "errno", None) == errno.ENOSPC:

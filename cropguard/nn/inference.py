@@ -12,7 +12,7 @@ from cropguard.nn.backbones.registry import create_backbone, require_trust
 from cropguard.nn.cpu.fusion import fuse_for_cpu
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.pruning import take_shapes
-from cropguard.nn.refusals import Refusals
+from cropguard.nn.refusals import NEVER, Refusals
 
 
 def squeeze(photos: Tensor, side: int) -> Tensor:
@@ -56,6 +56,8 @@ class InferenceGraph(nn.Module):
             raise CropGuardError(
                 f"The stored weights do not fit {name}. Its code, or timm's, has changed since the training."
             ) from error
+        if not graph.refusals.photos or graph.refusals.unsure_below >= 1:  # format 1 let these say `ok`
+            graph.refusals.unsure_below.fill_(NEVER)
         return graph.eval()
 
     def for_speed(self) -> Self:
@@ -74,7 +76,9 @@ class InferenceGraph(nn.Module):
         return (images - self.mean) / self.std
 
     def features(self, images: Tensor) -> Tensor:
-        features: Tensor = self.backbone(self.normalise(images))
+        """Of images, or of the tokens [N, T, C] that a frozen transformer has made of them."""
+        backbone: Any = self.backbone
+        features: Tensor = backbone.pool(images) if images.ndim == 3 else backbone(self.normalise(images))
         return features
 
     def logits(self, images: Tensor) -> Tensor:

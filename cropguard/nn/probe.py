@@ -13,7 +13,6 @@ def standardised(features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def fit_head(head: nn.Linear, features: Tensor, labels: Tensor, *, label_smoothing: float = 0.0) -> None:
-    """Fine-tuning behind a random head wrecks good features before the head has learnt anything."""
     inputs, centre, scale = standardised(features)  # so that one penalty suits every backbone
     weight = features.new_zeros(head.weight.shape, requires_grad=True)
     bias = features.new_zeros(head.out_features, requires_grad=True)

@@ -12,10 +12,11 @@ from cropguard.nn.statuses import OK, UNFAMILIAR, UNSURE
 
 AXES = 96
 LEAST_CONFIDENCE = 0.5  # whatever the error rate: below it, the answer is more likely wrong than right
+NEVER = 2.0  # a confidence that no answer reaches
 
 
 class Refusals(nn.Module):
-    """Until it is fitted, it is a plain softmax and calls nothing unfamiliar."""
+    """Until it is fitted, it is a plain softmax that is always unsure."""
 
     centres: Tensor
     axes: Tensor
@@ -30,7 +31,7 @@ class Refusals(nn.Module):
         self.register_buffer("centres", torch.zeros(classes, features))
         self.register_buffer("axes", torch.zeros(features, min(AXES, features)))
         self.register_buffer("temperature", torch.zeros(2))
-        self.register_buffer("unsure_below", torch.tensor(LEAST_CONFIDENCE))
+        self.register_buffer("unsure_below", torch.tensor(NEVER))
         self.register_buffer("unfamiliar_above", torch.tensor(1e9))
         self.register_buffer("error_rate", torch.tensor(0.1))
         self.register_buffer("photos", torch.tensor(0))
@@ -39,9 +40,11 @@ class Refusals(nn.Module):
         """Probabilities [N, classes] and statuses [N]."""
         distance = self.distance(features)
         probabilities = tempered(logits, distance, self.temperature).softmax(dim=1)
-        is_unsure = probabilities.amax(dim=1) < self.unsure_below
-        status = torch.where(is_unsure, UNSURE, OK)
+        status = torch.where(probabilities.amax(dim=1) >= self.unsure_below, OK, UNSURE)  # NaN is unsure
         return probabilities, torch.where(distance > self.unfamiliar_above, UNFAMILIAR, status)
+
+    def forget(self) -> None:
+        self.load_state_dict(Refusals(*self.centres.shape[::-1]).state_dict())
 
     def distance(self, features: Tensor) -> Tensor:
         """Squared, to the nearest class."""

@@ -1,6 +1,5 @@
-# What `fit` uses when it is given no recipe: a phone-sized network, fine-tuned in minutes on a CPU.
+# What `fit` uses when it is given no recipe: MobileNetV3, which suits a phone, fine-tuned in minutes on a CPU.
 model:
-  backbone: mobilenetv3_large_100.ra_in1k
   frozen: 0.2
   frozen_statistics: true
   learning_rate: 0.0003

@@ -1,6 +1,5 @@
 # For large sets of lab photos, such as all of PlantVillage: the default recipe, with smaller crops and fewer passes.
 model:
-  backbone: mobilenetv3_large_100.ra_in1k
   frozen: 0.15
   frozen_statistics: true
   learning_rate: 0.0005

@@ -1,6 +1,7 @@
 """Reading a checkpoint as data. It holds tensors and plain values, and nothing that it names is run."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from cropguard.errors import CropGuardError, UsageError, check_format
 from cropguard.nn.inference import InferenceGraph
 from cropguard.weights import READY
 
-FORMAT = 1
+FORMAT = 2
 KEY = "cropguard"
+RECORD_STATE = "_extra_state"  # in the state dict: the bytes of the training record
 
 
 def read_checkpoint(path: Path, kind: str) -> dict[str, Any]:
@@ -22,6 +24,7 @@ def read_checkpoint(path: Path, kind: str) -> dict[str, Any]:
         checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         header = checkpoint[KEY]
         found_format, found_kind = header["format"], header["kind"]
+        is_finite = all_finite(checkpoint["state_dict"])
     except Exception as error:  # torch raises many types for a damaged or foreign file
         raise CropGuardError(
             f"{path} is damaged, or is not a CropGuard checkpoint of tensors and plain values. "
@@ -30,7 +33,13 @@ def read_checkpoint(path: Path, kind: str) -> dict[str, Any]:
     check_format(found_format, FORMAT, path)
     if found_kind != kind:
         raise UsageError(f"{path} holds a {found_kind}, and a {kind} is needed here.")
+    if not is_finite:
+        raise CropGuardError(f"{path} is damaged: some of its weights are not numbers. Copy it again.")
     return checkpoint
+
+
+def all_finite(state: Mapping[str, torch.Tensor]) -> bool:
+    return all(weight.isfinite().all() for weight in state.values() if weight.is_floating_point())
 
 
 def weights_under(checkpoint: dict[str, Any], attribute: str) -> dict[str, torch.Tensor]:
@@ -40,13 +49,13 @@ def weights_under(checkpoint: dict[str, Any], attribute: str) -> dict[str, torch
     return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
 
 
-def load_classifier(path: Path) -> tuple[InferenceGraph, dict[str, Any]]:
+def load_classifier(path: Path, trusted: str = "") -> tuple[InferenceGraph, dict[str, Any]]:
     """The graph, ready to answer, and its spec. Lightning is not needed."""
     if path == READY:
         return _load_ready()
     checkpoint = read_checkpoint(path, "classifier")
     spec = checkpoint[KEY]["spec"]
-    return InferenceGraph.restore(spec, weights_under(checkpoint, "graph")), spec
+    return InferenceGraph.restore(spec, weights_under(checkpoint, "graph"), trusted), spec
 
 
 def _load_ready() -> tuple[InferenceGraph, dict[str, Any]]:

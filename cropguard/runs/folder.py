@@ -16,6 +16,7 @@ from typing import Any
 from cropguard.errors import CropGuardError, UsageError, check_format
 from cropguard.io.files import PARTIAL, write_json
 from cropguard.runs.fingerprint import Fingerprint
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +111,7 @@ def open_run(
         lock = FileLock(folder / _LOCK).acquire(blocking=False)
     except Timeout:
         raise CropGuardError(
-            f"Another run is writing to {folder}. Wait, or choose another --output."
+            f"Another run is writing to {folder}. Wait, or choose another {option('output')}."
         ) from None
     with lock:
         _check_claim(folder, identity, resume)  # a rival may have come and gone since the first look
@@ -150,16 +151,20 @@ def _is_finished(folder: Path) -> bool:
 
 def _check_claim(folder: Path, identity: _Identity, resume: bool | None) -> None:
     if folder.is_file():
-        raise UsageError(f"{folder} is a file. Give --output a new folder.")
+        raise UsageError(f"{folder} is a file. Give {option('output')} a new folder.")
     if not any(path.name != _LOCK and not path.name.startswith(PARTIAL) for path in folder.glob("*")):
         return
     if not resume:
-        remedy = ", or add --resume to carry on there" if resume is False and identity.matches(folder) else ""
-        raise UsageError(f"{folder} is not empty. Choose another --output{remedy}.")
+        remedy = (
+            f", or add {option('resume')} to carry on there"
+            if resume is False and identity.matches(folder)
+            else ""
+        )
+        raise UsageError(f"{folder} is not empty. Choose another {option('output')}{remedy}.")
     if not identity.matches(folder):
         raise UsageError(
             f"{folder} was not started by this command with these settings and photos (see its {RECORD}). "
-            "Repeat the original command, or choose another --output."
+            f"Repeat the original command, or choose another {option('output')}."
         )
 
 
@@ -192,7 +197,9 @@ def _remove_if_unused(folder: Path, is_new: bool) -> None:
 
 def _main_process_folder() -> Path:
     if _FOLDER_VARIABLE not in os.environ:
-        raise UsageError("Under torchrun or SLURM, give --output: a folder that every process can reach.")
+        raise UsageError(
+            f"Under torchrun or SLURM, give {option('output')}: a folder that every process can reach."
+        )
     return Path(os.environ[_FOLDER_VARIABLE])
 
 

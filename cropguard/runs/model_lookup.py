@@ -2,11 +2,14 @@
 
 import json
 import logging
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from cropguard.errors import UsageError
+from cropguard.errors import CropGuardError, UsageError
 from cropguard.runs.folder import RUNS, read_record
 from cropguard.weights import READY
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +27,8 @@ def find_model(model: Path | None = None, *, or_ready: bool = False) -> Path:
         log.info("Using the newest classifier, %s.", model)
     if model is None and not or_ready:
         raise UsageError(
-            f"There is no finished classifier under ./{RUNS}. Train one with `cropguard fit`, "
-            "or give --model a run, a checkpoint, or the word ready."
+            f"There is no finished classifier under ./{RUNS}. Train one with `cropguard fit`, or give "
+            f"{option('model')} a run, a checkpoint, or the word ready."
         )
     if model is None:
         log.info("There is no classifier under ./%s, so the packaged ready model is used.", RUNS)
@@ -35,12 +38,23 @@ def find_model(model: Path | None = None, *, or_ready: bool = False) -> Path:
         return READY
     if model.is_file():
         return model
-    if (model / SUMMARY).is_file():
-        model /= json.loads((model / SUMMARY).read_text(encoding="utf-8"))["classifier"]
+    if (model / SUMMARY).is_file() and not (model / BEST).is_file():
+        model /= read_summary(model)["classifier"]
     for found in (model / BEST, *sorted(model.glob("model.*"))):
         if found.is_file():
             return found
     raise UsageError(f"There is no model at {model}. Give a run's folder, a checkpoint or an export.")
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, RecursionError):
+        match summary := json.loads((folder / SUMMARY).read_bytes()):
+            case {"classifier": str(), "synthetic": str(), "tested": bool(), "exports": list()}:
+                return dict(summary)
+    raise CropGuardError(
+        f"{folder / SUMMARY} is damaged or missing. Give {option('model')} the run's fit folder, or start a "
+        "new run."
+    )
 
 
 def _newest_run() -> Path | None:

@@ -6,12 +6,14 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cropguard.data.content import contents_of
 from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import Manifest
 from cropguard.data.photo.listing import PHOTO_SUFFIXES, find_photos
-from cropguard.data.source import Source
+from cropguard.data.source import Inventory, Source
 from cropguard.errors import UsageError
-from cropguard.io.files import fingerprint
+from cropguard.runs.fingerprint import Fingerprint
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +26,15 @@ class Inputs:
     manifest: Manifest | None = None
     groups: dict[Path, str] = field(default_factory=dict)  # the plots, plants or leaves that the user named
 
-    def fingerprint(self) -> str:
-        return fingerprint(self.names, [self.names, self.manifest and self.manifest.rows, self.groups])
+    def fingerprint(self) -> Fingerprint:
+        rows = {row.path: (row.label, row.split, row.group) for row in self.manifest or ()}
+        facts = (
+            (self.names[it], content, rows.get(it), self.groups.get(it))
+            for it, content in contents_of(self.names).items()
+        )
+        return Fingerprint.of(
+            facts, (list(self.names), [self.names, self.manifest and self.manifest.rows, self.groups])
+        )
 
 
 def collect(data: Source | Manifest) -> Inputs:
@@ -39,11 +48,13 @@ def collect(data: Source | Manifest) -> Inputs:
     folder = root.resolve() if root.is_dir() else None
     photos = find_photos(folder) if folder else []
     if folder and not photos and not any(folder.glob("*.csv")):
-        raise UsageError(f"There are no photos in {data.root}. Give --data.root a folder of leaf photos.")
+        raise UsageError(
+            f"There are no photos in {data.root}. Give {option('data.root')} a folder of leaf photos."
+        )
     entries, manifest = [], None
     try:
-        entries = data.entries()
-        manifest = data.manifest()
+        entries = (inventory := Inventory(data)).entries
+        manifest = inventory.manifest()
     except UsageError as error:
         if not (photos or entries) or data != Source(data.root):  # the user asked for labels or a split
             raise
@@ -59,6 +70,9 @@ def _names(photos: list[Path], folder: Path | None = None) -> dict[Path, str]:
         raise UsageError("There are no photos to segment.")
     # Without `..`, no name can lead out of the output folder.
     plain = {photo: Path(os.path.normpath(photo.absolute())) for photo in photos}
+    if len({path.anchor for path in plain.values()}) > 1:  # on Windows, each drive becomes a folder
+        plain = {photo: Path("/", path.drive.strip(":\\"), *path.parts[1:]) for photo, path in plain.items()}
+        folder = None
     common = os.path.commonpath([path.parent for path in plain.values()] + ([folder] if folder else []))
     return {photo: _with_room(path.relative_to(common)).as_posix() for photo, path in plain.items()}
 

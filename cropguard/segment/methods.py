@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from cropguard.data.photo.reading import Pixels
 from cropguard.errors import UsageError
 from cropguard.weights import LESION_SVM, SEGMENTER
+from cropguard.wording import option
 
 Method = Literal["net", "grabcut-svm"]
 Segmenter = Callable[[Pixels], Pixels]
@@ -24,12 +25,14 @@ def resolve(method: Method | None, model: Path | None) -> tuple[Method, Path]:
     file = Path(model, SEGMENTER.name) if Path(model).is_dir() else Path(model)
     if not file.is_file() or file.suffix not in {SEGMENTER.suffix, LESION_SVM.suffix}:
         raise UsageError(
-            f"{model} is no segmenter. Give --model the folder of a finished `cropguard fit --config "
-            f"segmenter.yaml`, its {SEGMENTER.name}, or an .npz file from `cropguard segment fit`."
+            f"{model} is no segmenter. Give {option('model')} the folder of a finished `cropguard fit "
+            f"--config segmenter.yaml`, its {SEGMENTER.name}, or an .npz file from `cropguard segment fit`."
         )
     found: Method = "net" if file.suffix == SEGMENTER.suffix else "grabcut-svm"
     if method not in (None, found):
-        raise UsageError(f"{model} is a model for --method {found}, not {method}. Leave out one of the two.")
+        raise UsageError(
+            f"{model} is a model for {option('method')} {found}, not {method}. Leave out one of the two."
+        )
     return found, file
 
 

@@ -17,6 +17,7 @@ from cropguard.progress import parallel_map
 from cropguard.segment.grabcut import find_leaf
 from cropguard.segment.scaling import READ_SIDE, shrink, stretch_labels
 from cropguard.segment.svm import WORKING_AREA, LesionSvm, PixelFeatures, gaussian_kernel
+from cropguard.wording import option
 
 PIXELS = 90_000
 PIXELS_PER_PHOTO = (8, 1000)
@@ -35,7 +36,7 @@ class Sample(NamedTuple):
 def fit_svm(root: Path, seed: int = 0) -> LesionSvm:
     """Learn from the training masks under `root`. Each collection of masks counts alike."""
     if seed < 0:
-        raise UsageError("--seed cannot be negative.")
+        raise UsageError(f"{option('seed')} cannot be negative.")
     sample = _draw_pixels([pair for pair in split_pairs(root, val=0)[0] if pair.mask], seed)
     if min(sample.is_lesion.sum(), (~sample.is_lesion).sum()) < 10:
         raise CropGuardError(

@@ -1,22 +1,31 @@
 """Training a recipe into a run folder."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 import yaml
 
+from cropguard.data.content import contents_of
+from cropguard.data.following import follow_moves
 from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.photo.listing import find_photos
 from cropguard.data.source import Inventory, Source
-from cropguard.data.training_record import ALSO_LEARNT
 from cropguard.errors import UsageError
 from cropguard.io.files import write_text
 from cropguard.runs.checkpoints import KEY, read_checkpoint
-from cropguard.runs.folder import open_run, read_record
-from cropguard.runs.model_lookup import LAST
-from cropguard.tasks.recipe import Recipe, task_classes
+from cropguard.runs.fingerprint import Fingerprint
+from cropguard.runs.folder import is_main_process, open_run, read_record
+from cropguard.runs.model_lookup import LAST, find_model
+from cropguard.tasks.classifier.module import DEFAULT_BACKBONE
+from cropguard.tasks.recipe import Recipe
+from cropguard.tasks.segmenter.module import LeafSegmenter
+from cropguard.tasks.stored_record import record_of
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
+from cropguard.weights import SEGMENTER
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -38,57 +47,106 @@ def fit(
     recipe: Recipe, output: Path | None = None, resume: bool = False, ckpt_path: Path | None = None
 ) -> Path:
     """Returns the run's folder, with config.yaml, manifest.csv, metrics.csv, best.ckpt and last.ckpt."""
-    model_class, _, data_class = task_classes(recipe.settings["task"])
-    identity = run_identity(recipe)
+    kind = recipe.cli.model_class.kind  # type: ignore[union-attr]
     if ckpt_path:
         ckpt_path = Path(ckpt_path, LAST) if Path(ckpt_path).is_dir() else Path(ckpt_path)
-        identity["ckpt_path"] = ckpt_path.resolve()
-        _check_training_on(recipe, ckpt_path, model_class.kind)
-    with open_run(model_class.kind, output, identity, resume) as run:
+        _check_training_on(recipe, ckpt_path, kind)
+    inventory = Inventory(recipe.data) if isinstance(recipe.data, Source) else None
+    kept_split = (
+        ckpt_path.with_name(MANIFEST) if ckpt_path and ckpt_path.with_name(MANIFEST).exists() else None
+    )
+    identity = run_identity(recipe, inventory, listed=not kept_split) if is_main_process() else {}
+    with open_run(
+        kind, output, identity | {"ckpt_path": ckpt_path and Fingerprint.of_file(ckpt_path)}, resume
+    ) as run:
+        if inventory and not kept_split:
+            follow_moves(run, inventory)
         if run.finished:
             return run.folder
-        if ckpt_path and (split := ckpt_path.with_name(MANIFEST)).exists():
-            # A new split would put photos that the checkpoint learnt from into the test set.
-            log.info("Keeping the photos and the split of %s.", split)
-            run.write_once(MANIFEST, Manifest.load(split).save)
-            if (extras := ckpt_path.with_name(ALSO_LEARNT)).exists():
-                run.write_once(ALSO_LEARNT, lambda path: write_text(path, extras.read_text(encoding="utf-8")))
-        data = data_class.for_run(recipe.data, run, recipe.seed)
-        run.write_once("config.yaml", lambda path: write_text(path, _as_yaml(recipe)))
-        torch.manual_seed(recipe.seed)
-        task = model_class(**data.model_arguments(), **recipe.model)
-        if ckpt_path and read_checkpoint(ckpt_path, task.kind)[KEY]["spec"] != task.spec:
+        if kept_split:  # a new split would put photos that the checkpoint learnt from into the test set
+            log.info("Keeping the photos and the split of %s.", kept_split)
+            run.write_once(MANIFEST, Manifest.load(kept_split).save)
+
+        def prepare(data: Any) -> None:
+            data.seed = recipe.seed
+            if inventory:
+                split = run.write_once(
+                    MANIFEST, lambda path: new_split(inventory, recipe, ckpt_path).save(path)
+                )
+                data.manifest = Manifest.load(split)
+            run.write_once("config.yaml", lambda path: write_text(path, _as_yaml(recipe)))
+            torch.manual_seed(recipe.seed)
+
+        task, data, options = recipe.cli.assemble(prepare)
+        if ckpt_path and read_checkpoint(ckpt_path, kind)[KEY]["spec"] != task.spec:
             raise UsageError(
-                f"{ckpt_path} was trained with another network, image size or set of classes. "
-                "Give --config the config.yaml of its run."
+                f"{ckpt_path} was trained with another network, image size or set of classes. Give "
+                f"{option('config')} the config.yaml of its run."
             )
-        train(task, data, run.folder, recipe.trainer, seed=recipe.seed, ckpt_path=ckpt_path)
+        train(task, data, run.folder, options, seed=recipe.seed, ckpt_path=ckpt_path)
+        if isinstance(task, LeafSegmenter):
+            run.write_once(SEGMENTER.name, task.save)
         return run.folder
+
+
+def new_split(inventory: Inventory, recipe: Recipe, ckpt_path: Path | None = None) -> Manifest:
+    """It holds out nothing that a model which the recipe builds on has learnt from."""
+    manifest = inventory.manifest()
+    for model in [*_forebears(recipe), *filter(None, [ckpt_path])]:
+        if not model.with_name(MANIFEST).exists():  # or its own split is the better remedy
+            manifest = record_of(model).kept_in_train(manifest, f"The model {model.stem}")
+    return manifest
+
+
+def _forebears(recipe: Recipe) -> list[Path]:
+    return [find_model(model) for name in ("start", "teacher") if (model := recipe.model.get(name))]
 
 
 def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
     """The checkpoint brings its own optimiser and photos, and a forgotten --config must change nothing."""
     done, wanted = read_checkpoint(ckpt_path, kind).get("epoch", 0) + 1, recipe.trainer["max_epochs"]
     if wanted is not None and 0 <= wanted <= done:
-        raise UsageError(f"{ckpt_path} has had {done} epochs. Give --trainer.max_epochs more than that.")
+        raise UsageError(
+            f"{ckpt_path} has had {done} epochs. Give {option('trainer.max_epochs')} more than that."
+        )
     earlier = read_record(ckpt_path.parent).get("settings", recipe.settings)
-    kept = [("model", name) for name in recipe.settings["model"]] + [("data", name) for name in _KEPT_DATA]
+    # A backbone that is not given is its start's, and the checkpoint's own is checked once it is built.
+    kept = [
+        ("model", name) for name, value in recipe.settings["model"].items() if value or name != "backbone"
+    ]
+    kept += [("data", name) for name in _KEPT_DATA]
     for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
         if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
             raise UsageError(
-                f"--ckpt_path keeps its run's {section}.{name}, {before}. Give --config its config.yaml, "
-                "or use --model.start to take its weights alone."
+                f"{option('ckpt_path')} keeps its run's {section}.{name}, {before}. Give {option('config')} "
+                f"its config.yaml, or use {option('model.start')} to take its weights alone."
             )
 
 
-def run_identity(recipe: Recipe) -> dict[str, object]:
-    """The settings and photos that a resumed run must repeat. It may move to other hardware."""
-    trainer = {key: value for key, value in recipe.settings["trainer"].items() if key not in HARDWARE_OPTIONS}
-    return {**recipe.settings, "trainer": trainer, "photos": inventory_fingerprint(recipe.data)}
+def run_identity(recipe: Recipe, inventory: Inventory | None, listed: bool = True) -> dict[str, object]:
+    """The settings, photos and models that a resumed run must repeat. It may move to other hardware.
+
+    Without `listed`, the photos come from elsewhere.
+    """
+    settings = recipe.settings
+    trainer = {key: value for key, value in settings["trainer"].items() if key not in HARDWARE_OPTIONS}
+    if not inventory:
+        return {**settings, "trainer": trainer, "photos": recipe.data.fingerprint()}
+    folders = filter(None, (recipe.data.backgrounds, recipe.data.unlabelled))
+    extras = [photo for it in folders if it.expanduser().is_dir() for photo in find_photos(it.expanduser())]
+    also = contents_of([*_forebears(recipe), *extras]).values()
+    return settings | {
+        "model": settings["model"] | {"backbone": settings["model"]["backbone"] or DEFAULT_BACKBONE},
+        "trainer": trainer,
+        "photos": inventory.fingerprint() if listed else Fingerprint("", lambda: _in_format_1(inventory)),
+        "builds_on": Fingerprint(Fingerprint.of(also, ((), None)).digest, lambda: None),
+    }
 
 
-def inventory_fingerprint(data: Any) -> object:
-    return (Inventory(data) if isinstance(data, Source) else data).fingerprint()
+def _in_format_1(inventory: Inventory) -> object:
+    with suppress(UsageError):
+        return inventory.fingerprint().in_format_1()
+    return ""
 
 
 def _as_yaml(recipe: Recipe) -> str:

@@ -1,17 +1,22 @@
-"""Optimisers and learning-rate schedules by name."""
+"""Optimisers and learning-rate schedules, by name or by class path."""
 
+import inspect
 import math
-from collections.abc import Callable, Iterable
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Literal
+from typing import Any
 
+from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import nn, optim
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler
 
-OptimizerName = Literal["adamw", "adam", "radam", "sgd", "rmsprop", "adagrad"]
-ScheduleName = Literal["cosine", "warm-restarts", "exponential", "constant"]
+from cropguard.errors import UsageError
 
-OPTIMIZERS: dict[OptimizerName, Callable[..., optim.Optimizer]] = {
+Choice = dict[str, Any] | str  # a name, a class path, or LightningCLI's {class_path, init_args}
+
+OPTIMIZERS: dict[str, Callable[..., optim.Optimizer]] = {
     "adamw": optim.AdamW,
     "adam": optim.Adam,
     "radam": optim.RAdam,
@@ -22,7 +27,7 @@ OPTIMIZERS: dict[OptimizerName, Callable[..., optim.Optimizer]] = {
 FUSED = ("adamw", "adam", "sgd")
 
 # Each maps the share of training done to a multiple of the learning rate.
-SCHEDULES: dict[ScheduleName, Callable[[float], float]] = {
+SCHEDULES: dict[str, Callable[[float], float]] = {
     "cosine": lambda done: (1 + math.cos(math.pi * done)) / 2,
     "warm-restarts": lambda done: (1 + math.cos(math.pi * (3 * done % 1))) / 2,
     "exponential": lambda done: 0.01**done,
@@ -32,27 +37,82 @@ SCHEDULES: dict[ScheduleName, Callable[[float], float]] = {
 
 def scheduled_optimizer(
     parameters: Iterable[nn.Parameter],
+    trainer: Trainer,
     *,
-    optimizer: OptimizerName,
+    optimizer: Choice = "adamw",
+    schedule: Choice = "cosine",
     learning_rate: float,
     weight_decay: float,
-    schedule: ScheduleName,
     warmup: float,
-    steps: float,
-    may_fuse: bool = True,
 ) -> OptimizerLRSchedulerConfig:
-    """Biases and norms are not decayed. The rate rises over the first `warmup` share of the steps."""
+    """Biases and norms are not decayed. A named schedule rises over the first `warmup` share of the steps."""
     trained = [parameter for parameter in parameters if parameter.requires_grad]
     groups = [
-        {"params": [parameter for parameter in trained if parameter.ndim > 1], "weight_decay": weight_decay},
+        {"params": [parameter for parameter in trained if parameter.ndim > 1]},
         {"params": [parameter for parameter in trained if parameter.ndim <= 1], "weight_decay": 0.0},
     ]
-    fused = {"fused": True} if may_fuse and optimizer in FUSED else {}
-    stepper = OPTIMIZERS[optimizer](groups, lr=learning_rate, **fused)
-    steps = max(steps, 1)
+    make = optimizer_maker(optimizer)
+    defaults: dict[str, Any] = {"lr": learning_rate, "weight_decay": weight_decay}
+    if optimizer in FUSED and not trainer.gradient_clip_val:  # Lightning cannot clip for a fused optimiser
+        defaults["fused"] = True
+    takes = inspect.signature(make).parameters.keys() - getattr(make, "keywords", {})
+    stepper = make(groups, **{name: value for name, value in defaults.items() if name in takes})
+    if not isinstance(schedule, str) or schedule not in SCHEDULES:
+        scheduler = schedule_maker(schedule)(stepper)
+        return {"optimizer": stepper, "lr_scheduler": {"scheduler": scheduler, "monitor": "val_loss"}}
+    steps, fall = trainer.estimated_stepping_batches, SCHEDULES[schedule]
+    steps, rise = (steps, warmup * steps) if 0 < steps < math.inf else (math.inf, 0)  # with no end, no fall
 
     def multiple(step: int) -> float:
-        return min(1.0, (step + 1) / (warmup * steps + 1)) * SCHEDULES[schedule](min(step / steps, 1.0))
+        return min(1.0, (step + 1) / (rise + 1)) * fall(min(step / steps, 1.0))
 
-    scheduler = optim.lr_scheduler.LambdaLR(stepper, multiple)
-    return {"optimizer": stepper, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+    return {
+        "optimizer": stepper,
+        "lr_scheduler": {"scheduler": LambdaLR(stepper, multiple), "interval": "step"},
+    }
+
+
+def optimizer_maker(choice: Choice) -> Callable[..., optim.Optimizer]:
+    return _maker(choice, OPTIMIZERS, optim.Optimizer)
+
+
+def schedule_maker(choice: Choice) -> Callable[..., Any]:
+    return _maker(choice, SCHEDULES, LRScheduler)
+
+
+def class_path_of(choice: Choice) -> str:
+    return choice if isinstance(choice, str) else str(choice.get("class_path"))
+
+
+def _maker(choice: Choice, named: Mapping[str, Callable[..., Any]], base: type) -> Callable[..., Any]:
+    if (path := class_path_of(choice)) in named and isinstance(choice, str):
+        return named[path]
+    arguments = {} if isinstance(choice, str) else choice.get("init_args", {})
+    try:
+        found = pkgutil.resolve_name(path)
+        if not issubclass(found, base):
+            raise TypeError(f"it is no {base.__name__}")
+        inspect.signature(found).bind(None, **arguments)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise UsageError(
+            f"{path} cannot be used: {error}. Give one of {', '.join(named)}, "
+            "or a class_path with its init_args."
+        ) from error
+    return partial(found, **arguments)
+
+
+class KeepSchedule(Callback):
+    """A schedule counts steps, and after resuming on other devices an epoch has another number of them."""
+
+    def on_train_start(self, trainer: Trainer, task: LightningModule) -> None:
+        steps = trainer.estimated_stepping_batches
+        if not trainer.current_epoch or (trainer.max_epochs or 0) <= 0 or steps == trainer.max_steps:
+            return
+        an_epoch = int(steps) // (trainer.max_epochs or 1)
+        for config in trainer.lr_scheduler_configs:
+            if config.interval == "step" and isinstance(scheduler := config.scheduler, LambdaLR):
+                if scheduler.last_epoch // an_epoch != trainer.current_epoch:
+                    scheduler.last_epoch = trainer.current_epoch * an_epoch
+                rates = zip(scheduler.base_lrs, scheduler.lr_lambdas, strict=True)
+                for group, (rate, multiple) in zip(scheduler.optimizer.param_groups, rates, strict=True):
+                    group["lr"] = rate * multiple(scheduler.last_epoch)

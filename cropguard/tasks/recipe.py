@@ -1,107 +1,185 @@
-"""A recipe: a task's `model`, `data` and `trainer` settings, in LightningCLI's syntax."""
+"""A recipe: a task's `model`, `data` and `trainer` settings, read by LightningCLI."""
 
+import inspect
 import pkgutil
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 from jsonargparse import ArgumentError, ArgumentParser, Namespace
-from lightning import Trainer
+from lightning import LightningDataModule, Trainer
+from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
+from cropguard.data.modules.base import DataModule
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.recipes import DEFAULT, read_recipe
+from cropguard.tasks.base import Task
+from cropguard.tasks.classifier.module import DEFAULT_BACKBONE
 from cropguard.tasks.trainer import DEFAULTS
+from cropguard.wording import option
 
-# A recipe's `task` names its LightningModule, the dataclass of its --data options, and its DataModule.
+# A recipe's `task` names its LightningModule and its DataModule, and what the one takes from the other.
 TASKS = {
     "classification": (
         "cropguard.tasks.classifier.module.Classifier",
-        "cropguard.data.modules.photos.PhotoOptions",
         "cropguard.data.modules.photos.PhotoDataModule",
+        ("classes", "image_size", "segmentation"),
     ),
     "segmentation": (
-        "cropguard.tasks.segmenter.module.Segmentation",
-        "cropguard.data.modules.masks.MaskOptions",
+        "cropguard.tasks.segmenter.module.LeafSegmenter",
         "cropguard.data.modules.masks.MaskDataModule",
+        ("collections",),
     ),
 }
 DEFAULT_TASK = "classification"
-FROM_DATA = {"classes", "image_size", "segmentation"}  # the model's arguments that its DataModule supplies
+SECTIONS = ("task", "seed_everything", "model", "data", "trainer")
+
+
+class RecipeCLI(LightningCLI):
+    """LightningCLI with `run=False`, so it opens no checkpoint. It builds nothing until `assemble`.
+
+    Args:
+        layers: Settings, each overriding those before it. The first names the task.
+    """
+
+    def __init__(self, layers: Sequence[Mapping[str, Any]], **options: Any) -> None:
+        self.layers, self.task = layers, layers[0].get("task", DEFAULT_TASK)
+        if not isinstance(self.task, str) or self.task not in TASKS:
+            raise UsageError(f"There is no task called {self.task}. Choose from: {', '.join(TASKS)}.")
+        model, data, self.linked = TASKS[self.task]
+        super().__init__(
+            pkgutil.resolve_name(model),
+            pkgutil.resolve_name(data),
+            run=False,
+            auto_configure_optimizers=False,
+            load_from_checkpoint_support=False,  # the modules save their own hyperparameters
+            **options,
+        )
+
+    def init_parser(self, **options: Any) -> LightningArgumentParser:
+        return self.parser_class(**options, exit_on_error=False)
+
+    def add_default_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_argument(
+            "--task",
+            default=self.task,
+            choices=[self.task],
+            help="What is trained. Set it in the recipe.",
+        )
+        parser.add_argument(
+            "--seed_everything",
+            "--seed",
+            type=int,
+            default=0,
+            help="Seed of the training.",
+        )
+
+    def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_lightning_class_args(self.model_class, "model")  # type: ignore[arg-type]
+        parser.add_lightning_class_args(self.datamodule_class, "data")  # type: ignore[arg-type]
+        for name in self.linked:
+            parser.link_arguments(f"data.{name}", f"model.{name}", apply_on="instantiate")
+        add_trainer_arguments(parser)
+        parser.set_defaults({"trainer.max_epochs": 12})
+
+    def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
+        self.config = parser.get_defaults()
+        try:
+            for layer in self.layers:
+                self.config = parser.parse_object(dict(layer), namespace=self.config)
+        except ArgumentError as error:
+            raise UsageError(str(error)) from error
+
+    def _set_seed(self) -> None:
+        """Reading a recipe must not reseed the caller's program. `fit` seeds what it builds."""
+
+    def instantiate_classes(self) -> None:
+        """The split comes first, and it belongs to a run's folder."""
+
+    def assemble(self, prepare: Callable[[Any], None]) -> tuple[Task, DataModule, dict[str, Any]]:
+        """The model, its DataModule, and the Trainer's arguments. `prepare` gets the DataModule first."""
+
+        def prepared(data_class: type, **options: Any) -> Any:
+            prepare(data := data_class(**options))
+            return data
+
+        built = instantiate(self.parser, self.config, instantiators=[(prepared, LightningDataModule, True)])
+        return built.model, built.data, dict(vars(built.trainer))
+
+    def complete(self) -> None:
+        """Fill in the default that depends on another setting."""
+        if (model := self.config.get("model")) and "backbone" in model and not model.start:
+            model.backbone = model.backbone or DEFAULT_BACKBONE
+
+    def recipe(self) -> "Recipe":
+        config, signature = self.config, inspect.signature(self.model_class)  # type: ignore[arg-type]
+        for name, value in config.model.as_dict().items():  # the parser lets null through, whatever the type
+            if value is None and signature.parameters[name].default is not None:
+                raise UsageError(f"{option(f'model.{name}')} is empty. Give it a value, or leave it out.")
+        if not 0 <= config.seed_everything < 2**32:
+            raise UsageError(f"{option('seed')} must be from 0 to 4294967295.")
+        if config.trainer.max_steps < 0 and (
+            config.trainer.max_epochs is None or config.trainer.max_epochs < 0
+        ):
+            raise UsageError(
+                "The learning rate's schedule needs a length. Give trainer.max_epochs or max_steps."
+            )
+        self.complete()
+        plain = yaml.safe_load(self.parser.dump(config, skip_unset=False))
+        return Recipe(
+            {key: plain[key] for key in SECTIONS},
+            config.model.as_dict(),
+            self.datamodule_class(**config.data.as_dict()).options,  # type: ignore[misc, union-attr]
+            plain["trainer"],
+            self,
+        )
 
 
 @dataclass(frozen=True)
 class Recipe:
     settings: dict[str, Any]  # plain values: what config.yaml holds
     model: dict[str, Any]
-    data: Any
+    data: Any  # the DataModule's options
     trainer: dict[str, Any]
+    cli: RecipeCLI = field(compare=False, repr=False)
 
     @property
     def seed(self) -> int:
         return int(self.settings["seed_everything"])
 
-    @classmethod
-    def from_parsed(cls, parser: ArgumentParser, parsed: Namespace) -> "Recipe":
-        plain = yaml.safe_load(parser.dump(parsed, skip_unset=False))
-        if not 0 <= parsed.seed_everything < 2**32:
-            raise UsageError("--seed must be from 0 to 4294967295.")
-        if (
-            max(
-                parsed.trainer.max_steps,
-                -1 if parsed.trainer.max_epochs is None else parsed.trainer.max_epochs,
-            )
-            < 0
-        ):
-            raise UsageError(
-                "The learning rate's schedule needs a length. Give trainer.max_epochs or max_steps."
-            )
-        built = parser.instantiate(parsed)
-        settings = {key: plain[key] for key in ("task", "seed_everything", "model", "data", "trainer")}
-        return cls(settings, dict(vars(built.model)), built.data, dict(vars(built.trainer)))
-
     def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
-        return _parse(self.settings, overrides)
+        settings = self.settings
+        if "model.start" in overrides and settings["model"].get("backbone") == DEFAULT_BACKBONE:
+            settings = settings | {"model": settings["model"] | {"backbone": None}}
+        return RecipeCLI([settings, overrides]).recipe()
 
     def on(self, stage: Path) -> "Recipe":
         """On an earlier stage's output, whose classes and split are already chosen."""
         return self.changed({"data": asdict(Source()) | {"root": str(stage)}})
 
 
-def task_classes(task: object) -> tuple[Any, ...]:
-    if not isinstance(task, str) or task not in TASKS:
-        raise UsageError(f"There is no task called {task}. Choose from: {', '.join(TASKS)}.")
-    return tuple(pkgutil.resolve_name(path) for path in TASKS[task])
+def load_recipe(name: str | Path = DEFAULT, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """`overrides` are nested like the YAML, or dotted: {"data.root": "photos", "trainer.max_epochs": 2}."""
+    return RecipeCLI([read_recipe(name), overrides or {}]).recipe()
 
 
 def add_trainer_arguments(parser: ArgumentParser) -> None:
-    """`--trainer.*`. The parsed values stay a namespace of Trainer's arguments, for `make_trainer`."""
+    """`trainer.*`. The parsed values stay a namespace of Trainer's arguments, for `make_trainer`."""
     parser.add_class_arguments(Trainer, "trainer", instantiate=False, skip={"default_root_dir"})
     parser.set_defaults({f"trainer.{name}": value for name, value in DEFAULTS.items()})
 
 
-def add_recipe_arguments(parser: ArgumentParser, task: str) -> None:
-    model_class, options_class, _ = task_classes(task)
-    parser.add_argument("--task", default=task, choices=[task], help="What is trained. Set it in the recipe.")
-    parser.add_argument("--seed_everything", "--seed", type=int, default=0, help="Seed of the training.")
-    parser.add_class_arguments(model_class, "model", instantiate=False, skip=set(FROM_DATA))
-    parser.add_class_arguments(options_class, "data")
-    add_trainer_arguments(parser)
-    parser.set_defaults({"trainer.max_epochs": 12})
-
-
-def load_recipe(name: str | Path = DEFAULT, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """`overrides` are nested like the YAML, or dotted: {"data.root": "photos", "trainer.max_epochs": 2}."""
-    return _parse(read_recipe(name), overrides or {})
-
-
-def _parse(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> Recipe:
-    parser = ArgumentParser(exit_on_error=False)
-    add_recipe_arguments(parser, settings.get("task", DEFAULT_TASK))
+def instantiate(parser: ArgumentParser, config: Namespace, **options: Any) -> Namespace:
+    """The classes that the settings name. One may lack its package, as loggers often do."""
     try:
-        parsed = parser.parse_object(dict(overrides), namespace=parser.parse_object(dict(settings)))
-    except ArgumentError as error:
-        raise UsageError(str(error)) from error
-    return Recipe.from_parsed(parser, parsed)
+        return parser.instantiate(config, **options)
+    except ValueError as error:
+        cause: BaseException = error
+        while cause.__cause__:  # jsonargparse wraps it once for each type that it tried
+            cause = cause.__cause__
+        if cause is error:
+            raise
+        raise UsageError(f"A class that the settings name could not be set up: {cause}") from error

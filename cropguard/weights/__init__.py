@@ -3,6 +3,7 @@
 from pathlib import Path
 
 READY = Path(__file__).with_name("ready.onnx")
+READY_RECORD = Path(__file__).with_name("ready-record.npz")
 LESION_SVM = Path(__file__).with_name("lesion-svm.npz")
 SEGMENTER = Path(__file__).with_name("segmenter.onnx")
 SEGMENTER_SIDE = 352  # photos are squeezed into a square of this side

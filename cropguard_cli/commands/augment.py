@@ -7,9 +7,9 @@ from cropguard.augment.screening import REASONS
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import SHEET, Augmented, augment
 from cropguard.data.source import Source
-from cropguard.tasks.recipe import add_trainer_arguments
+from cropguard.tasks.recipe import add_trainer_arguments, instantiate
 from cropguard_cli import console
-from cropguard_cli.options import command_parser
+from cropguard_cli.options import COMMON, SHORT_NAMES, command_parser
 
 EXAMPLE = """cropguard augment --gan iar --minutes 10 --output augmented
 cropguard augment --model augmented --balance
@@ -17,7 +17,10 @@ cropguard fit --data.root augmented"""
 
 
 def main(arguments: list[str]) -> None:
-    parser = command_parser("augment", "Train a GAN and add its images to the training set.", EXAMPLE)
+    aliases = COMMON | {short: long for long, short in SHORT_NAMES.items()}
+    parser = command_parser(
+        "augment", "Train a GAN and add its images to the training set.", EXAMPLE, aliases
+    )
     parser.add_argument("--output", type=Path | None, help="Folder. By default a new one in ./runs.")
     parser.add_switch("--resume", "Carry on an interrupted run.")
     parser.add_argument("--seed", type=int, default=0, help="Seed of the training and the sampling.")
@@ -25,7 +28,7 @@ def main(arguments: list[str]) -> None:
     parser.add_class_arguments(AugmentSettings, instantiate=False)
     parser.add_class_arguments(Source, "data")
     add_trainer_arguments(parser)
-    options = parser.instantiate(parser.parse_args(arguments))
+    options = instantiate(parser, parser.parse_args(arguments))
     result = augment(
         options.data,
         AugmentSettings(**{field.name: options[field.name] for field in fields(AugmentSettings)}),

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import yaml
 
+from cropguard.data.modules.photos import PhotoOptions
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.evaluate.compare.comparison import compare
 from cropguard.evaluate.compare.summary import Result
 from cropguard.evaluate.compare.table import SECTIONS, ScoredSplit, load_table, packaged_tables
-from cropguard.tasks.recipe import DEFAULT_TASK, add_recipe_arguments
+from cropguard.tasks.classifier.module import Classifier
+from cropguard.tasks.recipe import DEFAULT_TASK, TASKS, add_trainer_arguments
 from cropguard_cli import console
-from cropguard_cli.options import CommandParser, command_parser
+from cropguard_cli.options import SHORT_NAMES, CommandParser, command_parser
 
 EXAMPLE = """cropguard compare --config mobilenet-optimisers.yaml --seeds '[0, 1, 2]'
 cropguard compare --config my-table.yaml --data.root photos --data.folds 5 --score_on test --resume"""
@@ -44,7 +46,7 @@ def _parser() -> CommandParser:
     description = (
         "Compare recipes over seeds or grouped folds. --model, --data and --trainer reach every row."
     )
-    parser = command_parser("compare", description, EXAMPLE)
+    parser = command_parser("compare", description, EXAMPLE, SHORT_NAMES)
     parser.add_argument("--config", "-c", help=f"A YAML file, or one of: {', '.join(packaged_tables())}.")
     parser.add_argument("--output", type=Path, help="Folder. By default a new one in ./runs.")
     parser.add_switch("--resume", "Carry on where this command stopped.")
@@ -52,7 +54,10 @@ def _parser() -> CommandParser:
     parser.add_argument("--score_on", type=ScoredSplit, help="Choose on val, and report test once.")
     parser.add_argument("--seeds", type=list[int], help="Train each row once for each.")
     parser.add_argument("--rows", type=list[str], help="Only these rows. The first is the reference.")
-    add_recipe_arguments(parser, DEFAULT_TASK)
+    parser.add_argument("--seed_everything", "--seed", type=int, help="Stands for one of --seeds.")
+    parser.add_class_arguments(Classifier, "model", skip=set(TASKS[DEFAULT_TASK][2]))
+    parser.add_class_arguments(PhotoOptions, "data")
+    add_trainer_arguments(parser)
     return parser
 
 

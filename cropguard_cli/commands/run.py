@@ -1,33 +1,40 @@
 """cropguard run"""
 
+from typing import Any
+
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.stage import SHEET
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.deploy.formats import FormatName
 from cropguard.deploy.predictor import Predictor
-from cropguard.errors import options_spelt
 from cropguard.pipeline import Chain, Outcome, SegmentSettings, run
 from cropguard.runs.folder import is_main_process
-from cropguard.tasks.recipe import Recipe
+from cropguard.wording import settings_under
 from cropguard_cli import console, scoring
 from cropguard_cli.commands import export, predict
-from cropguard_cli.recipe_options import RecipeCommand
+from cropguard_cli.lightning_cli import CommandCLI
 
-EXAMPLE = "cropguard run\ncropguard run --config cpdm.yaml --data.root photos --augment.minutes 10"
+
+class RunCLI(CommandCLI):
+    name, description = "run", "Segment, augment, fit, test and export."
+    example = "cropguard run\ncropguard run --config cpdm.yaml --data.root photos --augment.minutes 10"
+    aliases = {"--formats": "--format"}  # noqa: RUF012 (a short name could be the GAN's or the classifier's)
+
+    def add_arguments_to_parser(self, parser: Any) -> None:
+        parser.add_switch("--resume", "Accepted as in `fit`, though `run` always carries on.")
+        parser.add_class_arguments(SegmentSettings, "segment", instantiate=False)
+        parser.add_class_arguments(AugmentSettings, "augment", instantiate=False)
+        parser.add_argument(
+            "--formats", type=list[FormatName], default=list(Chain.formats), help="To export."
+        )
 
 
 def main(arguments: list[str]) -> None:
-    command = RecipeCommand("run", "Segment, augment, fit, test and export.", EXAMPLE, arguments)
-    parser = command.parser
-    parser.add_switch("--resume", "Accepted as in `fit`, though `run` always carries on.")
-    parser.add_class_arguments(SegmentSettings, "segment")
-    parser.add_class_arguments(AugmentSettings, "augment")
-    parser.add_argument("--formats", type=list[FormatName], default=list(Chain.formats), help="To export.")
-    options = command.parse()
-    with options_spelt("augment.", AugmentSettings):
-        built = parser.instantiate(options)
-    chain = Chain(built.segment, built.augment, built.formats)
-    outcome = run(Recipe.from_parsed(parser, options), chain, options.output)
+    cli = RunCLI(arguments)
+    options = cli.config
+    with settings_under("augment", AugmentSettings):
+        chain = Chain(SegmentSettings(**options.segment), AugmentSettings(**options.augment), options.formats)
+    outcome = run(cli.recipe(), chain, options.output)
     if is_main_process():
         _show(outcome)
 

@@ -21,12 +21,12 @@ from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
-from cropguard.augment.domains import choose_routes
 from cropguard.augment.full_resolution import Painter
 from cropguard.augment.sampling import Sampler
 from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.training import design_for, train_gan
+from cropguard.data.labels.routes import choose_routes
 from cropguard.data.manifest import Row, by_class
 from cropguard.data.modules.unpaired import Leaves
 from cropguard.data.photo.cache import square_photo

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tiny
 import torch
 from lightning import Callback
 
 from cropguard.augment import sampling
 from cropguard.augment.stage import augment
 from cropguard.data.manifest import Manifest, Row
-from cropguard.data.modules.photos import PhotoDataModule, PhotoOptions
+from cropguard.data.modules.photos import PhotoDataModule
 from cropguard.data.photo.reading import read_photo
 from cropguard.data.source import Source
 from cropguard.errors import CropGuardError, UsageError
@@ -85,8 +86,9 @@ def test_the_manifest_has_every_row_and_the_synthetic_ones(data, finished):
 
 
 def test_no_validation_or_test_photo_is_opened(data, monkeypatch):
+    """But for its hash, which shows no model anything."""
     opened, open_path = set(), Path.open
-    monkeypatch.setattr("cropguard.data.content.content_of", str)  # a hash shows no model anything
+    monkeypatch.setattr("cropguard.data.content._digest", lambda path: np.frombuffer(bytes(path), np.uint8))
     monkeypatch.setenv("CROPGUARD_CACHE", "empty-cache")
     monkeypatch.setattr(Path, "open", lambda path, *a, **k: opened.add(path) or open_path(path, *a, **k))
     run(data, "out", trainer={"max_epochs": 1}, screen=True, first="rt", count=1)
@@ -223,9 +225,24 @@ def test_the_gans_with_one_generator(data, gan, side):
     assert len(set(pictures(folder).values())) == 6
     assert {row.source is None for row in added} == {gan == "cdcgan"}
     assert pictures(run(data, "again", model=folder, count=2).folder) == pictures(folder)
-    seen = PhotoDataModule(PhotoOptions(image_size=64), Manifest.load(folder / "manifest.csv"), [])
-    assert seen.model_arguments()["image_size"] == min(side, 64)
+    assert PhotoDataModule(folder, image_size=64).image_size == min(side, 64)
 
 
 def test_gradients_can_be_clipped(data):
     assert run(data, "clipped", trainer={"max_epochs": 1, "gradient_clip_val": 1.0}).kept == 6
+
+
+@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
+@pytest.mark.parametrize(
+    ("gan", "plain"),
+    [("iar", False), ("iar", True), ("ar", False), ("cycle", False), ("cdcgan", False), ("sr", False)],
+)
+def test_every_gan_trains_and_samples_in_each_precision(data, gan, plain, precision):
+    options = {"max_steps": 2, "precision": precision}
+    folder = run(data, "out", gan=gan, plain=plain, count=1, trainer=options).folder
+    losses = tiny.table(folder / "metrics.csv")[-1]
+    assert 0 < float(losses["adversarial"]) < 100
+    added = [
+        read_photo(row.path) for row in Manifest.load(folder / "manifest.csv") if row.origin == "synthetic"
+    ]
+    assert len(added) == (3 if gan in ("cdcgan", "sr") else 2)

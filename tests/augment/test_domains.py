@@ -1,6 +1,7 @@
 import pytest
 
-from cropguard.augment.domains import choose_routes, wanted_counts
+from cropguard.augment.domains import wanted_counts
+from cropguard.data.labels.routes import choose_routes
 from cropguard.errors import UsageError
 
 CLASSES = ["Apple___healthy", "Apple___scab", "Corn___blight", "Corn___rust", "Orange___greening"]

@@ -1,6 +1,8 @@
 """Each mistake gets one message, and leaves nothing behind."""
 
 import json
+import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +14,7 @@ import pytest
 import tiny
 import yaml
 
+from cropguard.recipes import read_recipe
 from cropguard_cli.main import COMMANDS
 
 
@@ -194,3 +197,54 @@ def test_a_training_that_is_stopped_does_not_report_success(sample, stop):
         process.send_signal(stop)
         assert "error: Interrupted." in process.stderr.read()
     assert process.returncode == 128 + stop
+
+
+def test_help_shows_the_defaults_that_apply(cli):
+    def default(option, *arguments):
+        text = " ".join(cli("fit", *arguments, "--help").out.split())
+        return re.search(rf"{option} .*?default: ([^)]*)\)", text)[1]
+
+    assert default("--model.learning_rate") == "0.0003"
+    assert default("--data.image_size", "--config", "cpdm.yaml") == str(
+        read_recipe("cpdm")["data"]["image_size"]
+    )
+
+
+@pytest.mark.parametrize("text", ["data: {root: null}", "model: {learning_rate: null}", "data:\n  root:"])
+def test_an_empty_setting(cli, text):
+    Path("mine.yaml").write_text(text)
+    assert "empty" in refused(cli, "fit", "--config", "mine.yaml")
+
+
+@pytest.mark.parametrize("command", ["fit", "augment", "test"])
+def test_a_logger_whose_package_is_missing(cli, sample, trained, command):
+    options = {"fit": tiny.options(sample), "augment": ["--data.root", sample], "test": ["--model", trained]}
+    assert "mlflow" in refused(cli, command, *options[command], "--trainer.logger=MLFlowLogger")
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"classifier": 3}'])
+def test_a_damaged_summary(cli, text):
+    Path("chain").mkdir()
+    Path("chain/summary.json").write_text(text)
+    assert "summary.json is damaged" in refused(cli, "test", "--model", "chain", status=1)
+
+
+def test_a_killed_test_does_not_advise_resuming(cli, trained):
+    assert cli("test", "--model", trained, "--output", "out").status == 0
+    Path("out/run.json").write_text(
+        json.dumps(json.loads(Path("out/run.json").read_text()) | {"finished": None})
+    )
+    assert "resume" not in refused(cli, "test", "--model", trained, "--output", "out")
+
+
+def test_a_recipes_trainer_reaches_test(cli, trained):
+    Path("mine.yaml").write_text("trainer: {accelerator: abacus, max_epochs: 3}")
+    assert "abacus" in refused(cli, "test", "--config", "mine.yaml", "--model", trained)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such names")
+def test_a_root_whose_name_is_not_utf8(cli, sample):
+    root = shutil.copytree(sample, os.fsdecode(b"caf\xe9"))
+    outcome = cli("fit", *tiny.options(root, trainer__max_epochs=1))
+    assert outcome.status == 0, outcome.err
+    assert json.loads(cli("test", "--json").out)["photos"] == 8

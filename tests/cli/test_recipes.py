@@ -13,10 +13,12 @@ SMALL = ["--trainer.max_epochs=1", "--trainer.limit_train_batches=2", "--data.ba
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.yaml")))
-def test_recipe(cli, sample, name):
+@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
+def test_recipe(cli, sample, name, precision):
     recipe = read_recipe(name)
     classifies = "task" not in recipe
     options = ["--model.pretrained=false", "--data.image_size=48"] if classifies else []
+    options += [f"--trainer.precision={precision}"]
     if name == "field.yaml":
         options += ["--model.backbone_args={encoder: test_vit}"]
     if "augment" in recipe:

@@ -41,5 +41,5 @@ def test_aliases_null_and_empty_sections_are_read():
 def test_an_empty_setting_is_named():
     with pytest.raises(UsageError, match=r"line 3: `data\.root` is empty"):
         read_recipe(written("data:\n  val: 0.1\n  root:\n"))
-    with pytest.raises(UsageError, match="root is empty"):
+    with pytest.raises(UsageError, match="root` is empty"):
         Source(root=None).entries()

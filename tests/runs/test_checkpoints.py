@@ -44,8 +44,14 @@ def test_the_users_own_backbone_is_imported_only_with_consent(trained, tmp_path,
 
 
 def test_a_checkpoint_from_a_later_release_is_refused(trained):
-    with pytest.raises(CropGuardError, match="format version 2"):
-        load_classifier(edited(trained, lambda checkpoint: checkpoint["cropguard"].update(format=2)))
+    with pytest.raises(CropGuardError, match="format version 3"):
+        load_classifier(edited(trained, lambda checkpoint: checkpoint["cropguard"].update(format=3)))
+
+
+def test_weights_that_are_not_numbers_are_refused(trained):
+    path = edited(trained, lambda checkpoint: checkpoint["state_dict"]["graph.head.bias"].fill_(torch.nan))
+    with pytest.raises(CropGuardError, match="not numbers"):
+        load_classifier(path)
 
 
 def test_a_truncated_checkpoint_is_named(trained):

@@ -42,7 +42,7 @@ def test_a_folder_in_use_is_refused_and_untouched():
 def test_a_folder_of_the_users_is_never_written_to(resume):
     Path("mine").mkdir()
     Path("mine/manifest.csv").write_text("mine")
-    with pytest.raises(UsageError, match="another --output"), open_run("fit", Path("mine"), {}, resume):
+    with pytest.raises(UsageError, match="another `output`"), open_run("fit", Path("mine"), {}, resume):
         pass
     assert [(path.name, path.read_text()) for path in Path("mine").iterdir()] == [("manifest.csv", "mine")]
 

@@ -119,7 +119,7 @@ def test_a_damaged_model_is_named(tmp_path, name, message):
 
 def test_a_model_for_the_other_method_is_refused(tmp_path):
     (tmp_path / "a.npz").touch()
-    with pytest.raises(UsageError, match="for --method grabcut-svm"):
+    with pytest.raises(UsageError, match="for `method` grabcut-svm"):
         load_segmenter("net", tmp_path / "a.npz")
 
 

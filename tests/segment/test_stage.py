@@ -104,7 +104,7 @@ def test_resuming_does_only_what_is_left(photos, thresholding, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(stage, "save_picture", killed_at_c)
         stage.segment(Source(photos), output=Path("out"))
-    with pytest.raises(UsageError, match="--resume"):
+    with pytest.raises(UsageError, match="add `resume`"):
         stage.segment(Source(photos), output=Path("out"))
     thresholding.clear()
     assert stage.segment(Source(photos), output=Path("out"), resume=True).severity == whole.severity

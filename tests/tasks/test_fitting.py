@@ -1,3 +1,4 @@
+import json
 import math
 import shutil
 from pathlib import Path
@@ -6,12 +7,11 @@ import pytest
 import tiny
 import torch
 
-from cropguard.data.training_record import also_learnt
+from cropguard.data.manifest import Manifest
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.runs.checkpoints import read_checkpoint
 from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.fitting import fit
-from cropguard.tasks.optimizers import scheduled_optimizer
 from cropguard.tasks.recipe import load_recipe
 
 
@@ -27,7 +27,7 @@ def last(folder):
 def in_epoch(monkeypatch, epoch, act):
     step = Classifier.training_step
 
-    def training_step(self, batch):
+    def training_step(self, batch, batch_idx):
         loss = step(self, batch)
         return act(loss) if self.current_epoch == epoch else loss
 
@@ -121,7 +121,7 @@ def test_training_on_from_a_checkpoint_keeps_its_split_and_writes_a_new_run(reci
     first = fit(recipe.changed({"trainer.max_epochs": 1}))
     second = fit(recipe.changed({"data.split_seed": 5}), ckpt_path=first / "last.ckpt")
     assert (last(first)["epoch"], last(second)["epoch"]) == (0, 3)
-    assert tiny.table(second / "manifest.csv") == tiny.table(first / "manifest.csv")
+    assert Manifest.load(second / "manifest.csv").rows == Manifest.load(first / "manifest.csv").rows
     losses = [float(row["val_loss"]) for row in tiny.table(second / "metrics.csv")][1:]
     assert read_checkpoint(second / "best.ckpt", "classifier")["epoch"] == 1 + losses.index(min(losses))
     changes = {
@@ -146,7 +146,7 @@ def test_the_head_is_fitted_first_and_frozen_layers_stay_still(recipe, monkeypat
     monkeypatch.setattr("cropguard.nn.inference.create_backbone", untrained)
     recipe = recipe.changed({"model.pretrained": True, "model.frozen": 0.5, "model.frozen_statistics": True})
     start, end = (last(fit(recipe.changed({"trainer.max_epochs": count})))["state_dict"] for count in (0, 1))
-    moved = {name for name in start if not torch.equal(start[name], end[name])}
+    moved = {name for name in start if name != "_extra_state" and not torch.equal(start[name], end[name])}
     assert "graph.backbone.conv_head.weight" in moved
     assert not {name for name in moved if "conv_stem" in name or "running" in name}
     assert start["graph.head.weight"].sum(dim=0).abs().max() < 1e-2 * start["graph.head.weight"].abs().max()
@@ -158,30 +158,8 @@ def test_the_loss_is_smoothed_cross_entropy(monkeypatch):
     )
     monkeypatch.setattr(task.graph.head, "forward", lambda _: torch.tensor([[math.log(3), 0.0]]))
     monkeypatch.setattr(task, "log", lambda *_, **__: None)
-    loss = task.training_step((torch.zeros(1, 4, 4, 3), torch.tensor([0]), torch.tensor([0])))
+    loss = task.training_step((torch.zeros(1, 3, 4, 4), torch.tensor([0])))
     assert loss.item() == pytest.approx(-0.9 * math.log(0.75) - 0.1 * math.log(0.25))
-
-
-@pytest.mark.parametrize(
-    ("schedule", "warmup", "rates"),
-    [
-        ("cosine", 0, [1, 0.933, 0.75, 0.5, 0.25, 0.067]),
-        ("warm-restarts", 0, [1, 0.5, 1, 0.5, 1, 0.5]),
-        ("exponential", 0, [1, 0.464, 0.215, 0.1, 0.046, 0.022]),
-        ("constant", 0.5, [0.25, 0.5, 0.75, 1, 1, 1]),
-    ],
-)
-def test_schedules(schedule, warmup, rates):
-    settings = {"optimizer": "sgd", "learning_rate": 1.0, "weight_decay": 0.0, "steps": 6}
-    made = scheduled_optimizer(
-        torch.nn.Linear(1, 1).parameters(), schedule=schedule, warmup=warmup, **settings
-    )
-    seen = []
-    for _ in rates:
-        seen.append(made["optimizer"].param_groups[0]["lr"])
-        made["optimizer"].step()
-        made["lr_scheduler"]["scheduler"].step()
-    assert seen == pytest.approx(rates, abs=1e-3)
 
 
 def test_a_finished_run_does_not_stand_for_changed_photos(recipe, sample):
@@ -193,8 +171,29 @@ def test_a_finished_run_does_not_stand_for_changed_photos(recipe, sample):
     assert fit(recipe, resume=True) != first
 
 
-def test_training_on_remembers_the_extra_photos_that_were_learnt(recipe):
-    first = fit(recipe.changed({"trainer.max_epochs": 1}))
-    (first / "also-learnt.json").write_text('["/field/background.jpg"]')
-    second = fit(recipe.changed({"trainer.max_epochs": 2}), ckpt_path=first)
-    assert also_learnt(second) == {Path("/field/background.jpg")}
+def test_metrics_held_open_stop_no_training(recipe, monkeypatch):
+    replace, attempts = Path.replace, []
+
+    def locked_at_first(partial, target):
+        if target.name == "metrics.csv" and not Path("out/released").exists():
+            attempts.append(target)
+            raise PermissionError(13, "The file is being used by another process")
+        return replace(partial, target)
+
+    monkeypatch.setattr(Path, "replace", locked_at_first)
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    in_epoch(monkeypatch, 3, lambda loss: Path("out/released").touch() or loss)
+    fit(recipe, Path("out"))
+    assert attempts
+    assert [row["epoch"] for row in tiny.table(Path("out/metrics.csv"))] == ["1", "2", "3", "4"]
+
+
+def test_a_kill_during_calibration_still_ends_with_the_best_epoch(trained):
+    folder = Path(shutil.copytree(trained, "run"))
+    record = json.loads((folder / "run.json").read_text())
+    (folder / "run.json").write_text(json.dumps(record | {"finished": None}))
+    fit(load_recipe(folder / "config.yaml"), folder, resume=True)
+    again, first = (
+        read_checkpoint(run / "best.ckpt", "classifier")["state_dict"] for run in (folder, trained)
+    )
+    torch.testing.assert_close(again, first)

@@ -15,7 +15,7 @@ from cropguard.data.photo.listing import find_photos
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.io.http import MEGABYTE, fetch
 from cropguard.progress import track
-from cropguard.wording import counted
+from cropguard.wording import counted, option
 
 log = logging.getLogger(__name__)
 
@@ -54,9 +54,9 @@ def download(name: str, folder: Path, url: str | None = None, sha256: str | None
         raise UsageError(f"There is no dataset {name}. Choose {' or '.join(DATASETS)}.")
     address = url or dataset.url
     if not re.match(r"https?://[^/\s]", address):
-        raise UsageError(f"--url must start with https:// or http://, and is {address}.")
+        raise UsageError(f"{option('url')} must start with https:// or http://, and is {address}.")
     if sha256 and not re.fullmatch("[0-9a-fA-F]{64}", sha256):
-        raise UsageError("--sha256 must be 64 hexadecimal digits.")
+        raise UsageError(f"{option('sha256')} must be 64 hexadecimal digits.")
     with staging(folder) as stage:
         archive = stage.with_name("archive.zip")
         fetch(address, archive)
@@ -76,8 +76,8 @@ def download(name: str, folder: Path, url: str | None = None, sha256: str | None
             for path in stage.parent.glob("archive.*"):
                 path.unlink()
             raise CropGuardError(
-                f"What came from {address} is not a sound archive of {name}: {error}. "
-                "It was removed. Run the command again, or give --url a mirror."
+                f"What came from {address} is not a sound archive of {name}: {error}. It was removed. Run "
+                f"the command again, or give {option('url')} a mirror."
             ) from None
         (stage / "SOURCE.txt").write_text(
             f"{dataset.credit}\n{address}\nSHA-256 {digest}\n", encoding="utf-8"

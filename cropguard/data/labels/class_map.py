@@ -7,7 +7,7 @@ from cropguard.data.labels.class_names import match_classes
 from cropguard.data.labels.columns import value
 from cropguard.errors import UsageError
 from cropguard.io.yaml_file import read_yaml
-from cropguard.wording import some
+from cropguard.wording import option, some
 
 PUBLIC = "public"  # PlantVillage, PlantDoc and the cucumber photos, under the ready model's names
 
@@ -23,7 +23,9 @@ def new_names(class_map: str | None, labels: Iterable[str]) -> dict[str, str]:
 def _read(class_map: str, labels: set[str]) -> dict[str, str]:
     path = Path(__file__).with_name("public-classes.yaml") if class_map == PUBLIC else Path(class_map)
     if not path.is_file():
-        raise UsageError(f"There is no file {path}. Give --data.class_map a YAML file, or `{PUBLIC}`.")
+        raise UsageError(
+            f"There is no file {path}. Give {option('data.class_map')} a YAML file, or `{PUBLIC}`."
+        )
     content = read_yaml(path, as_text=True)
     form = "Each line is `New name: [a name in the data, another]`."
     if not isinstance(content, dict):

@@ -13,7 +13,7 @@ from cropguard.data.labels.path_matching import Locator
 from cropguard.errors import UsageError
 from cropguard.io.table import OtherTableError, Table, column_key, read_table, trim
 from cropguard.nn.statuses import STATUSES
-from cropguard.wording import some
+from cropguard.wording import option, some
 
 # Groups go from coarse to fine.
 PATHS = "path filepath imagepath imgpath photopath filename imagefile imagename file image photo img imageid"
@@ -127,7 +127,8 @@ def _refuse_answers(table: Table) -> None:
     if "confidence" in table.columns and (statuses & {*STATUSES, "error"} or "predicted" in table.columns):
         raise AnswersError(
             f"{table} holds a model's answers, and a score against those would mean nothing. Once a person "
-            "has checked every row, name the column of checked labels, as in --data.label_column label."
+            f"has checked every row, name the column of checked labels, as in {option('data.label_column')} "
+            "label."
         )
 
 
@@ -135,8 +136,8 @@ def _path_column(table: Table, named: str | None, locators: Iterable[Locator]) -
     keys = [column(table, named)] if named else _present(PATHS, table.columns)
     if not keys:
         raise OtherTableError(
-            f"{table} has no header row with {_WANTED}. Add one, or give --data.path_column one of: "
-            f"{some(table.columns.values(), 30)}."
+            f"{table} has no header row with {_WANTED}. Add one, or give {option('data.path_column')} one "
+            f"of: {some(table.columns.values(), 30)}."
         )
     if not table.rows:
         raise OtherTableError(f"{table} has no rows below its header.")
@@ -146,9 +147,9 @@ def _path_column(table: Table, named: str | None, locators: Iterable[Locator]) -
                 return key, locator
     example = next(filter(None, (trim(cells[keys[0]]) for _, cells in table.rows)), "an empty cell")
     raise OtherTableError(
-        f"None of the photos that {table} lists is there, such as {example}. "
-        "Write their paths from the table's own folder; or give --data.root the photos and --data.labels the "
-        f"table; or give --data.path_column one of: {some(table.columns.values(), 30)}."
+        f"None of the photos that {table} lists is there, such as {example}. Write their paths from the "
+        f"table's own folder; or give {option('data.root')} the photos and {option('data.labels')} the "
+        f"table; or give {option('data.path_column')} one of: {some(table.columns.values(), 30)}."
     )
 
 
@@ -187,7 +188,8 @@ def _choices(table: Table, keys: Iterable[str]) -> str:
     values = {key: sorted({value(cells[key]) for _, cells in table.rows} - {""}) for key in keys}
     order = sorted(values, key=lambda key: (len(values[key]) < 2, len(values[key])))
     return "".join(
-        f'\n  --data.label_column "{table.columns[key]}": {some(values[key], 3)}' for key in order[:20]
+        f'\n  {option("data.label_column")} "{table.columns[key]}": {some(values[key], 3)}'
+        for key in order[:20]
     )
 
 

@@ -14,7 +14,7 @@ from cropguard.data.manifest import Split
 from cropguard.data.photo.listing import subfolders
 from cropguard.errors import UsageError
 from cropguard.io.table import Table
-from cropguard.wording import counted, some
+from cropguard.wording import counted, option, some
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,10 @@ def folder_entries(root: Path, photos: Sequence[Path], reading: Reading) -> tupl
     if grouped:
         layout += f", with groups from level {reading.group_by}"
     elif depth > chosen[-1] + 1:
-        layout += f". Folders inside a class belong to it; --data.group_by {chosen[-1] + 2} keeps each whole"
+        layout += (
+            f". Folders inside a class belong to it; {option('data.group_by')} {chosen[-1] + 2} keeps each "
+            "whole"
+        )
     return entries, layout
 
 
@@ -103,12 +106,12 @@ def _place(folders: Parts, has_train: bool) -> tuple[Parts, Split | None]:
     return folders[:at] + rest, split
 
 
-def _levels(named: int | str | None, depth: int, option: str) -> list[int]:
+def _levels(named: int | str | None, depth: int, setting: str) -> list[int]:
     """Counted from 0."""
     numbers = re.split(r"\s*,\s*", str(named).strip()) if named is not None else []
     if not set(numbers) <= {str(level + 1) for level in range(depth)}:
         raise AmbiguousError(
-            f"--data.{option} {named} is no level of the folders, which go from 1 to {depth}. "
+            f"{option(f'data.{setting}')} {named} is no level of the folders, which go from 1 to {depth}. "
             "Columns need a labels CSV."
         )
     return sorted({int(number) - 1 for number in numbers})
@@ -147,13 +150,13 @@ def _class_levels(root: Path, trees: Collection[Parts]) -> list[int]:
             is_rival = sum(not re.search(r"\d", name) for name in shared) > 1
         if is_rival:
             readings = "".join(
-                f"\n  --data.class_level {','.join(str(it + 1) for it in chosen)}: "
+                f"\n  {option('data.class_level')} {','.join(str(it + 1) for it in chosen)}: "
                 + some(sorted(set(_labels(trees, chosen).values())), 6)
                 for chosen in ([level], [level - 1, level], [0])
             )
             raise AmbiguousError(
-                f"The folders in {root} can be read in several ways. Give --data.root one of them, such as "
-                f"{min(tops)}, or choose the classes:{readings}"
+                f"The folders in {root} can be read in several ways. Give {option('data.root')} one of "
+                f"them, such as {min(tops)}, or choose the classes:{readings}"
             )
     return [0]
 

@@ -24,7 +24,7 @@ from cropguard.data.photo.listing import find_photos, is_junk, subfolders
 from cropguard.errors import UsageError
 from cropguard.io.table import SAVE_AS, WORKBOOKS, OtherTableError, column_key, read_sheets, read_table, trim
 from cropguard.runs.folder import RECORD
-from cropguard.wording import counted, some
+from cropguard.wording import counted, option, some
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +61,8 @@ def discover(root: Path, **options: Any) -> list[Entry]:
     """
     if not root.exists():
         raise UsageError(
-            f"{root} does not exist. Give --data.root a folder with one folder of photos for each class, "
-            f"or make a practice set with `cropguard data sample {root}`."
+            f"{root} does not exist. Give {option('data.root')} a folder with one folder of photos for each "
+            f"class, or make a practice set with `cropguard data sample {root}`."
         )
     root = root.resolve() if root.is_dir() else root.parent.resolve() / root.name
     if (root / RECORD).exists():
@@ -93,7 +93,9 @@ def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
             root / reading.labels if (root / reading.labels).is_file() else Path(reading.labels).expanduser()
         )
         if not named.is_file():
-            raise UsageError(f"There is no file {named}. Give --data.labels a table, or `{FOLDERS}`.")
+            raise UsageError(
+                f"There is no file {named}. Give {option('data.labels')} a table, or `{FOLDERS}`."
+            )
         tables = _sheets(named.absolute(), reading, root)
     else:
         tables = _label_tables(root, _tables_among(others, photos), reading, unused)
@@ -164,7 +166,9 @@ def _sheets(path: Path, reading: Reading, root: Path | None = None) -> list[Colu
         raise errors[0] if len(errors) == 1 else OtherTableError("\n".join(map(str, errors)))
     if not _one_for_each_split(tables, path.parent):
         sheets = some(it.table.sheet for it in tables)
-        raise UsageError(f"Several sheets of {path} hold labels: {sheets}. Give --data.sheet the one to use.")
+        raise UsageError(
+            f"Several sheets of {path} hold labels: {sheets}. Give {option('data.sheet')} the one to use."
+        )
     if errors:
         log.warning(
             "Passed over these sheets of %s: %s.",
@@ -184,7 +188,7 @@ def _label_tables(root: Path, files: list[Path], reading: Reading, unused: Unuse
             break
         folder = inner[0]
     for path in files:
-        unused[path] = OtherTableError(f"If {path} holds the labels, give it to --data.labels.")
+        unused[path] = OtherTableError(f"If {path} holds the labels, give it to {option('data.labels')}.")
     for is_csv, home in product((True, False), homes if reading.class_level is None else ()):
         tables = []
         for path in files:
@@ -198,7 +202,9 @@ def _label_tables(root: Path, files: list[Path], reading: Reading, unused: Unuse
                     unused[path] = error
         if not _one_for_each_split(tables, root):
             names = some(it.table for it in tables)
-            raise UsageError(f"There are several labels files: {names}. Give --data.root the one to use.")
+            raise UsageError(
+                f"There are several labels files: {names}. Give {option('data.root')} the one to use."
+            )
         if tables:
             return tables
     return []
@@ -242,7 +248,9 @@ def _from_folders(
         words = set() if isinstance(reason, AnswersError) else _words(path)
         may_place = split_named(path.stem) or placing & set(map(column_key, words)) or reading.label_column
         if len(words & names) > 1 and (may_place or not are_plain):
-            raise UsageError(f"{reason}\nTo go by the folder names alone, add --data.labels {FOLDERS}.")
+            raise UsageError(
+                f"{reason}\nTo go by the folder names alone, add {option('data.labels')} {FOLDERS}."
+            )
     stems = {photo.stem for photo in photos}
     for path in others if are_none else ():
         if path.suffix in {".txt", ".xml", ".json"} and (

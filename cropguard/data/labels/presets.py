@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from cropguard.data.labels.class_names import crop_of, name_key
 from cropguard.errors import UsageError
-from cropguard.wording import some
+from cropguard.wording import option, some
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,8 @@ def preset_classes(preset: str | None, labels: Collection[str]) -> set[str]:
     if missing := [crop for crop in crops if crop not in present]:
         raise UsageError(
             f"Preset {preset} needs classes of {some(missing)}, and the data has only: "
-            f"{some(present or sorted(labels))}. Choose another --data.preset, or null for all classes."
+            f"{some(present or sorted(labels))}. Choose another {option('data.preset')}, or null for all "
+            "classes."
         )
     # Among one crop's classes, `Healthy` needs no crop in its name.
     return {

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 def extra_photos(folder: Path, manifest: Manifest) -> list[Path]:
     """The readable photos in `folder` that are not validation or test photos, nor copies of them."""
     found = find_photos(folder.expanduser().resolve()) if folder.expanduser().is_dir() else []
-    held_out = [row.source or row.path for row in manifest if row.split != "train"]
+    held_out = [row.original for row in manifest if row.split != "train"]
     kept = [found[index] for index in unlike(found, held_out)]
     if not kept:
         raise UsageError(f"{folder} is not a folder with photos other than the held-out ones.")

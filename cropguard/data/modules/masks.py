@@ -2,23 +2,26 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lightning import LightningDataModule
 from torch.utils.data import DataLoader
 
+from cropguard.data.content import content_of
+from cropguard.data.modules.base import DataModule, plain, require_ranges
 from cropguard.data.modules.loaders import Draw, ordered_loader, train_loader
 from cropguard.data.modules.scenes import Scene, SceneMaker, load_scene
 from cropguard.data.photo.reading import Pixels, resize
-from cropguard.data.split.mask_pairs import Pair, find_pairs, split_pairs
+from cropguard.data.source import refuse_empty
+from cropguard.data.split.mask_pairs import Pair, find_pairs, readable, split_pairs
 from cropguard.errors import UsageError
-from cropguard.io.files import fingerprint
-from cropguard.runs.folder import Run
+from cropguard.runs.fingerprint import Fingerprint
 from cropguard.weights import SEGMENTER_SIDE
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -49,46 +52,59 @@ class MaskOptions:
     batch_size: int = 16
     workers: int | None = None
 
-    def fingerprint(self) -> str:
+    def __post_init__(self) -> None:
+        refuse_empty(self)
+        if self.crop < 64 or self.crop % 32:
+            raise UsageError(f"{option('data.crop')} must be a multiple of 32, from 64 up.")
+        counts = {"batch_size": (1, 65536), "crops_per_epoch": (0, 10**9), "workers": (0, 256)}
+        require_ranges(self, {"val": (0, 0.99), "paste": (0, 1), **counts})
+
+    def fingerprint(self) -> Fingerprint:
         """Of the photos and the masks."""
         pairs = find_pairs(self.root)
-        return fingerprint((file for it in pairs for file in (it.photo, it.mask, it.leaf) if file), pairs)
+        files = [[file for file in (it.photo, it.mask, it.leaf) if file] for it in pairs]
+        facts = (
+            (*map(content_of, own), it.collection, it.split) for own, it in zip(files, pairs, strict=True)
+        )
+        return Fingerprint.of(facts, format_1=([*chain(*files)], pairs))
 
 
-class MaskDataModule(LightningDataModule):
-    """Batches of uint8 photos [N, S, S, 3] and targets [N, S, S, 4]. Validation adds a collection's index."""
+class MaskDataModule(DataModule):
+    """Batches of uint8 photos [N, 3, S, S] and targets [N, 4, S, S]. Scoring adds a collection's index."""
 
-    trainer: Any
+    def __init__(self, root: str | Path = "data", **options: Any) -> None:
+        """The photos are listed and split when they are first needed.
 
-    def __init__(self, options: MaskOptions, seed: int = 0) -> None:
+        Args:
+            root: A folder with images/ and masks/, or any tree of such folders. Test folders are not learnt.
+        """
         super().__init__()
-        if options.crop < 64 or options.crop % 32:
-            raise UsageError("--data.crop must be a multiple of 32, from 64 up.")
-        if options.batch_size < 1 or (options.crops_per_epoch or 0) < 0 or (options.workers or 0) < 0:
-            raise UsageError("--data.batch_size, --data.crops_per_epoch and --data.workers must be positive.")
-        if not (0 <= options.val < 1 and 0 <= options.paste <= 1):
-            raise UsageError("--data.val and --data.paste are shares, such as 0.15.")
-        self.options, self.seed = options, seed
-        self.train_pairs, self.val_pairs = split_pairs(options.root, options.val, options.split_seed)
-        names = sorted({pair.collection for pair in self.train_pairs})
+        self.options = MaskOptions(root=root and Path(root), **options)  # type: ignore[arg-type]
+        self.save_hyperparameters(plain(asdict(self.options)))
+
+    @cached_property
+    def pairs(self) -> tuple[list[Pair], list[Pair]]:
+        """To train on, and to validate on."""
+        options = self.options
+        train, val = split_pairs(options.root, options.val, options.split_seed)
+        names = sorted({pair.collection for pair in train})
         if not all(name in names and share > 0 for name, share in options.shares.items()):
-            raise UsageError(f"--data.shares gives positive shares to these folders: {', '.join(names)}.")
-        self.collections = sorted({pair.collection for pair in self.val_pairs})
-        log.info("%d training and %d validation photos.", len(self.train_pairs), len(self.val_pairs))
+            raise UsageError(
+                f"{option('data.shares')} gives positive shares to these folders: {', '.join(names)}."
+            )
+        log.info("%d training and %d validation photos.", len(train), len(val))
+        return train, val
 
-    @classmethod
-    def for_run(cls, options: MaskOptions, run: Run, seed: int) -> "MaskDataModule":
-        return cls(options, seed)
-
-    def model_arguments(self) -> dict[str, Any]:
-        return {"classes": self.collections}
+    @property
+    def collections(self) -> list[str]:
+        return sorted({pair.collection for pair in self.pairs[1]})
 
     def train_dataloader(self) -> DataLoader[Any]:
         options = self.options
-        maker = SceneMaker(self.train_pairs, SEGMENTER_SIDE, options.crop, options.shares, options.paste)
+        maker = SceneMaker(self.pairs[0], SEGMENTER_SIDE, options.crop, options.shares, options.paste)
         return train_loader(
             partial(_make_crop, maker),
-            options.crops_per_epoch or 4 * len(self.train_pairs),
+            options.crops_per_epoch or 4 * len(self.pairs[0]),
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
@@ -96,12 +112,22 @@ class MaskDataModule(LightningDataModule):
         )
 
     def val_dataloader(self) -> DataLoader[Any] | list[Any]:
-        if not self.val_pairs:
-            return []
-        load = partial(_load_whole, self.val_pairs, self.collections)
-        return ordered_loader(
-            load, len(self.val_pairs), self.trainer, batch_size=2, workers=self.options.workers
+        return self._whole(self.pairs[1]) if self.pairs[1] else []
+
+    def test_dataloader(self, evened: bool = True) -> DataLoader[Any]:
+        pairs = readable(
+            [pair for pair in find_pairs(self.options.root) if pair.split == "test" and pair.mask]
         )
+        if not pairs:
+            raise UsageError(f"{self.options.root} has no test folder with masks.")
+        return self._whole(pairs, evened)
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        return self.test_dataloader(evened=False)
+
+    def _whole(self, pairs: list[Pair], evened: bool = True) -> DataLoader[Any]:
+        load, workers = partial(_load_whole, pairs, self.collections), self.options.workers
+        return ordered_loader(load, len(pairs), self.trainer, batch_size=2, workers=workers, evened=evened)
 
 
 def _make_crop(maker: SceneMaker, draw: Draw) -> Scene:
@@ -112,4 +138,5 @@ def _load_whole(pairs: Sequence[Pair], collections: list[str], draw: Draw) -> tu
     pair, side = pairs[draw.item], SEGMENTER_SIDE
     pixels, target = load_scene(pair, side)
     target = np.dstack([resize(plane, side, side) for plane in np.moveaxis(target, -1, 0)])
-    return resize(pixels, side, side), target, collections.index(pair.collection) if draw.counts else -1
+    index = [*collections, pair.collection].index(pair.collection)
+    return resize(pixels, side, side), target, index if draw.counts else -1

@@ -3,26 +3,27 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from lightning import LightningDataModule, Trainer
-from torch import Tensor
 from torch.utils.data import DataLoader
 
 from cropguard.data.cutouts import segmentation_of
-from cropguard.data.manifest import MANIFEST, Manifest, Row
+from cropguard.data.labels.class_names import match_classes
+from cropguard.data.manifest import Manifest, Row, Split
+from cropguard.data.modules.base import DataModule, plain, require_ranges
 from cropguard.data.modules.extra_photos import extra_photos
 from cropguard.data.modules.loaders import ordered_loader, train_loader
 from cropguard.data.modules.transforms import Augmenter, Step
 from cropguard.data.modules.views import TokenCache, Views
 from cropguard.data.photo.reading import photo_size
-from cropguard.data.source import Source
+from cropguard.data.source import Source, refuse_empty
 from cropguard.errors import UsageError
-from cropguard.runs.folder import Run
+from cropguard.wording import option, some
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ class PhotoOptions(Source):
     workers: int | None = None
 
     def __post_init__(self) -> None:
+        refuse_empty(self)
         limits = {
             "image_size": (16, 2048),
             "train_scale": (0.25, 2),
@@ -71,66 +73,95 @@ class PhotoOptions(Source):
             "views": (1, 100),
             "workers": (0, 256),
         }
-        for name, (low, high) in limits.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise UsageError(f"--data.{name} must be from {low} to {high}, not {value}.")
+        require_ranges(self, limits)
 
 
-class PhotoDataModule(LightningDataModule):
-    """Batches of uint8 images [N, S, S, 3] and class indices. Training adds indices into `train_rows`.
+@dataclass(frozen=True)
+class Needs:
+    """What a model asks of its batches. The DataModule reads it from the model's attribute `needs`."""
 
-    Once `tokens` is set, what it gives stands in for each image.
-    """
+    classes: Sequence[str]  # labels are indices into these
+    image_size: int
+    takes: Callable[[int], bool] = bool  # whether it can train on images of another side
+    tokens: TokenCache | None = None  # stand in for the images
+    numbered: bool = False  # training batches add indices into `train_rows`
 
-    trainer: Any
-    tokens: TokenCache | None = None
 
-    def __init__(
-        self, options: PhotoOptions, manifest: Manifest, classes: Sequence[str], seed: int = 0
-    ) -> None:
+class PhotoDataModule(DataModule):
+    """Batches of uint8 images [N, 3, S, S] and class indices, split so that no leaf is on two sides."""
+
+    preset: ClassVar[str | None] = None
+
+    def __init__(self, root: str | Path = "data", **options: Any) -> None:
+        """The photos are listed and split when they are first needed.
+
+        Args:
+            root: Class folders, train/val/test folders, a labels table, or an earlier stage's output.
+        """
         super().__init__()
-        # Images drawn from noise have no source to lend them detail, and their blur would give them away.
-        drawn = next((row for row in manifest if row.origin == "synthetic" and not row.source), None)
-        self.sharpest = min(photo_size(drawn.path)) if drawn else math.inf
-        if self.sharpest < options.image_size:
+        given = PhotoOptions(root=root and Path(root), **options)  # type: ignore[arg-type]
+        self.options = replace(given, preset=given.preset or self.preset)
+        self.save_hyperparameters(plain(asdict(self.options)), ignore="image_size")  # the model's counts
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return self.options.manifest()
+
+    @property
+    def classes(self) -> list[str]:
+        return self.manifest.classes
+
+    @cached_property
+    def image_size(self) -> int:
+        """The option's, unless a GAN drew smaller images from noise, whose blur would give them away."""
+        if self._sharpest < self.options.image_size:
             log.warning(
-                "The GAN drew at %d px, so that is the size at which all photos are seen.", self.sharpest
+                "The GAN drew at %d px, so that is the size at which all photos are seen.", self._sharpest
             )
-            options = replace(options, image_size=int(self.sharpest), train_scale=1.0)
-        self.options, self.manifest, self.seed = options, manifest, seed
-        self.train_size = round(options.image_size * options.train_scale)
-        self.class_index = {name: index for index, name in enumerate(classes)}
-        self.train_rows = manifest.select("train")
-        if options.backgrounds and not any(row.mask for row in self.train_rows):
+        return int(min(self._sharpest, self.options.image_size))
+
+    @cached_property
+    def segmentation(self) -> dict[str, Any] | None:
+        """The segmenter that cut these images out, if one did."""
+        return segmentation_of([*self.manifest, *self.train_rows])
+
+    @cached_property
+    def train_rows(self) -> list[Row]:
+        rows, folder = self.manifest.select("train"), self.options.unlabelled
+        labelled, extras = {row.path for row in rows}, extra_photos(folder, self.manifest) if folder else []
+        return rows + [Row(path, "", "", "train") for path in extras if path not in labelled]
+
+    @cached_property
+    def backgrounds(self) -> list[Path]:
+        if self.options.backgrounds and not any(row.mask for row in self.train_rows):
             raise UsageError(
-                "--data.backgrounds needs masks. Give --data.root what `cropguard segment` wrote."
+                f"{option('data.backgrounds')} needs masks. Give {option('data.root')} what `cropguard "
+                "segment` wrote."
             )
-        self.backgrounds = extra_photos(options.backgrounds, manifest) if options.backgrounds else []
-        if options.unlabelled:
-            labelled = {row.path for row in self.train_rows}
-            photos = extra_photos(options.unlabelled, manifest)
-            self.train_rows += [Row(path, "", "", "train") for path in photos if path not in labelled]
+        return extra_photos(self.options.backgrounds, self.manifest) if self.options.backgrounds else []
 
-    @classmethod
-    def for_run(cls, options: PhotoOptions, run: Run, seed: int) -> "PhotoDataModule":
-        """The split is made once, and kept in the run's folder."""
-        manifest = Manifest.load(run.write_once(MANIFEST, lambda path: options.manifest().save(path)))
-        return cls(options, manifest, manifest.classes, seed)
-
-    def model_arguments(self) -> dict[str, Any]:
-        return {
-            "classes": list(self.class_index),
-            "image_size": self.options.image_size,
-            "segmentation": segmentation_of([*self.manifest, *self.train_rows]),
-        }
+    @property
+    def extra_rows(self) -> list[Row]:
+        """What training sees that the manifest does not list."""
+        return [row for row in self.train_rows if not row.label] + [
+            Row(path, "", "", "train") for path in self.backgrounds
+        ]
 
     def train_dataloader(self) -> DataLoader[Any]:
-        rows, options = self.train_rows, self.options
+        options, needs = self.options, self._needs
+        if needs.tokens and self.backgrounds and options.views == 1:
+            raise UsageError(
+                f"This backbone sees new backgrounds only in cached views. Add {option('data.views')} 2."
+            )
+        side = round(needs.image_size * options.train_scale)
+        if side != needs.image_size and (self._sharpest < options.image_size or not needs.takes(side)):
+            side = needs.image_size
+        views = self._views(
+            self.train_rows, Augmenter(options.augment, side, self._sharpest), self.backgrounds
+        )
         return train_loader(
-            self._views(
-                rows, Augmenter(options.augment, self.train_size, self.sharpest), self.backgrounds
-            ).for_training,
-            len(rows),
+            views.numbered if needs.numbered else views.augmented,
+            len(self.train_rows),
             self.trainer,
             batch_size=options.batch_size,
             seed=self.seed,
@@ -138,6 +169,44 @@ class PhotoDataModule(LightningDataModule):
             workers=self._workers,
             weights=self._weights,
         )
+
+    def val_dataloader(self) -> DataLoader[Any] | list[Any]:
+        rows = self.manifest.select("val")
+        return self.plain_loader(rows) if rows else []
+
+    def test_dataloader(self) -> DataLoader[Any]:
+        return self.plain_loader(self._required("test"), exact=True)
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        """The test photos."""
+        return self.plain_loader(self._required("test"), exact=True, evened=False)
+
+    def plain_loader(self, rows: Sequence[Row], exact: bool = False, evened: bool = True) -> DataLoader[Any]:
+        """This process's share of the rows, in order and unaugmented. `exact` is as `predict` sees them."""
+        views = self._views(rows, Augmenter((), self._needs.image_size), [])
+        return ordered_loader(
+            views.exact if exact else views.plain,
+            len(rows),
+            self.trainer,
+            batch_size=self.options.batch_size,
+            workers=self.options.workers if exact else self._workers,
+            evened=evened,
+        )
+
+    def _required(self, split: Split) -> list[Row]:
+        if not (rows := self.manifest.select(split)):
+            raise UsageError(f"{self.options.root} has no {split} photos. Raise {option(f'data.{split}')}.")
+        return rows
+
+    @property
+    def _needs(self) -> Needs:
+        needs = getattr(self.trainer and self.trainer.lightning_module, "needs", None)
+        return needs or Needs(self.classes, self.image_size)
+
+    @cached_property
+    def _sharpest(self) -> float:
+        drawn = next((row for row in self.manifest if row.origin == "synthetic" and not row.source), None)
+        return min(photo_size(drawn.path)) if drawn else math.inf
 
     @property
     def _epoch_size(self) -> int:
@@ -153,33 +222,38 @@ class PhotoDataModule(LightningDataModule):
         ]
 
     def _share_done(self, epoch: int) -> float:
-        trainer = self.trainer
+        if not (trainer := self.trainer):
+            return 0.0
         photos_a_step = self.options.batch_size * trainer.world_size * trainer.accumulate_grad_batches
         lengths = trainer.max_epochs, trainer.max_steps * photos_a_step / self._epoch_size
         return float(max((epoch / length for length in lengths if length and length > 0), default=0))
 
-    def val_dataloader(self) -> DataLoader[Any] | list[Any]:
-        rows = self.manifest.select("val")
-        return self.plain_loader(rows, self.trainer) if rows else []
-
-    def plain_loader(self, rows: Sequence[Row], trainer: Trainer) -> DataLoader[Any]:
-        """This process's share of the rows, in order and unaugmented."""
-        return ordered_loader(
-            self._views(rows, Augmenter((), self.options.image_size), []).plain,
-            len(rows),
-            trainer,
-            batch_size=self.options.batch_size,
-            workers=self._workers,
-        )
-
     def _views(self, rows: Sequence[Row], augmenter: Augmenter, backgrounds: list[Path]) -> Views:
-        return Views(rows, self.class_index, augmenter, backgrounds, self.tokens, self.options.views)
+        needs, labels = self._needs, {row.label for row in rows} - {""}
+        names = match_classes(labels, needs.classes)
+        if unknown := sorted(labels - names.keys()):
+            raise UsageError(f"The model has no class called {some(unknown)}. It has {some(needs.classes)}.")
+        index = {label: needs.classes.index(name) for label, name in names.items()}
+        return Views(rows, index, augmenter, backgrounds, needs.tokens, self.options.views)
 
     @property
     def _workers(self) -> int | None:
-        return 0 if self.tokens else self.options.workers  # a miss in the cache needs the network's device
+        return 0 if self._needs.tokens else self.options.workers  # a miss in the cache needs the network
 
 
-def channels_first(images: Tensor) -> Tensor:
-    """A batch seen as [N, 3, S, S]: channels-last in memory, with no copy."""
-    return images.permute(0, 3, 1, 2)
+class PlantVillageDataModule(PhotoDataModule):
+    """PlantVillage, as `cropguard data download` leaves it. Its leaf map keeps each leaf on one side."""
+
+    preset = "plantvillage"
+
+
+class CucumberDataModule(PhotoDataModule):
+    """The cucumber classes of a folder, for the chain of Man et al. 2023."""
+
+    preset = "cucumber"
+
+
+class MaizeDataModule(PhotoDataModule):
+    """The maize classes of a folder, such as PlantVillage's four that Xiong et al. 2023 used."""
+
+    preset = "maize"

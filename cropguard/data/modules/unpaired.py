@@ -2,23 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
 import torch
-from lightning import LightningDataModule
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from cropguard.data.manifest import Row
-from cropguard.data.modules.loaders import Draw, train_loader
+from cropguard.data.labels.routes import Route, choose_routes
+from cropguard.data.manifest import Manifest, Row, Split, by_class
+from cropguard.data.modules.base import DataModule, plain
+from cropguard.data.modules.loaders import Draw, ordered_loader, train_loader
 from cropguard.data.photo.cache import square_photo
 from cropguard.data.photo.leaf_mask import leaf_of
 from cropguard.data.photo.reading import Pixels
+from cropguard.data.source import Source
+from cropguard.errors import UsageError
 
 First = Literal["none", "ab", "rt"]
-Route = tuple[str, str]  # from this class, to that one
 
 ORIENTATIONS = 8
 MOST_STEPS_AN_EPOCH = 100
@@ -86,14 +90,74 @@ class PairMaker:
         return Leaves(image, torch.from_numpy(leaf[window])[None], torch.tensor(self.classes.index(label)))
 
 
-class UnpairedData(LightningDataModule):
-    def __init__(self, pairs: PairMaker, *, batch_size: int, seed: int) -> None:
+class UnpairedDataModule(DataModule):
+    """Batches of two `Leaves`: patches of a source class, and of a class that it is translated to.
+
+    Args:
+        root: The labelled photos. `splitting` are the options of `Source`.
+        sources: Classes to translate from. By default a crop's healthy class, or else all its other classes.
+        targets: Classes to make. By default all that are not healthy.
+        size: Side at which a photo is seen.
+        patch: Side of the part that one step uses.
+        first: Adjust brightness (ab), or rotate and translate (rt), before the GAN sees a photo.
+    """
+
+    def __init__(
+        self,
+        root: str | Path = "data",
+        *,
+        sources: list[str] | None = None,
+        targets: list[str] | None = None,
+        size: int = 96,
+        patch: int = 64,
+        batch_size: int = 4,
+        first: First = "none",
+        **splitting: Any,
+    ) -> None:
         super().__init__()
-        self.pairs, self.batch_size, self.seed = pairs, batch_size, seed
+        self.source, self.size, self.patch = Source(Path(root), **splitting), size, min(patch, size)
+        self.sources, self.targets, self.batch_size, self.first = sources, targets, batch_size, first
+        own = {name: getattr(self, name) for name in ("sources", "targets", "patch", "batch_size", "first")}
+        self.save_hyperparameters(plain({"root": root, **own, **splitting}))
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return self.source.manifest()
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        return choose_routes(sorted(self._photos("train")), self.sources, self.targets)
+
+    @property
+    def classes(self) -> list[str]:
+        return sorted(set().union(*self.routes))
 
     def train_dataloader(self) -> DataLoader[Any]:
         """An epoch has as many pairs as there are photos, up to a limit that keeps checkpoints frequent."""
-        assert self.trainer
-        photos = sum(len(self.pairs.photos[label]) for label in set().union(*self.pairs.routes))
-        items = min(photos, MOST_STEPS_AN_EPOCH * self.batch_size * self.trainer.world_size)
-        return train_loader(self.pairs, items, self.trainer, batch_size=self.batch_size, seed=self.seed)
+        pairs, photos = self._pairs("train")
+        items = min(
+            photos, MOST_STEPS_AN_EPOCH * self.batch_size * (self.trainer.world_size if self.trainer else 1)
+        )
+        return train_loader(pairs, items, self.trainer, batch_size=self.batch_size, seed=self.seed)
+
+    def val_dataloader(self) -> DataLoader[Any] | list[Any]:
+        pairs, photos = self._pairs("val")
+        return ordered_loader(pairs, photos, self.trainer, batch_size=self.batch_size) if photos else []
+
+    def test_dataloader(self) -> DataLoader[Any]:
+        pairs, photos = self._pairs("test")
+        if not photos:
+            raise UsageError(f"{self.source.root} has no test photos at both ends of a translation.")
+        return ordered_loader(pairs, photos, self.trainer, batch_size=self.batch_size)
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        return self.test_dataloader()
+
+    def _photos(self, split: Split) -> dict[str, list[Row]]:
+        return by_class(row for row in self.manifest.select(split) if row.origin == "real")
+
+    def _pairs(self, split: Split) -> tuple[PairMaker, int]:
+        photos = self._photos(split)
+        routes = [route for route in self.routes if photos.keys() >= set(route)]
+        count = sum(len(photos[label]) for label in set().union(*routes))
+        return PairMaker(photos, self.classes, routes, self.size, self.patch, self.first), count

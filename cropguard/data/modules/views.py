@@ -15,10 +15,11 @@ from torch import Tensor
 
 from cropguard.data.manifest import Row
 from cropguard.data.modules.backgrounds import on_background
-from cropguard.data.modules.loaders import Draw
+from cropguard.data.modules.loaders import Draw, channels_first
 from cropguard.data.modules.transforms import Augmenter
 from cropguard.data.photo.cache import square_photo
-from cropguard.data.photo.reading import Pixels
+from cropguard.data.photo.reading import Pixels, read_for_model
+from cropguard.nn.inference import squeeze
 
 IGNORED = -1  # the label of an unlabelled photo, and of a repeat that only evens out the processes' shares
 TokenCache = Callable[..., NDArray[Any]]  # of a photo, or of a photo, a view's name and what draws that view
@@ -40,7 +41,16 @@ class Views:
         inputs = self.tokens(row.path) if self.tokens else square_photo(row.path, self.augmenter.size)
         return torch.from_numpy(inputs), self.class_index[row.label] if draw.counts else IGNORED
 
-    def for_training(self, draw: Draw) -> tuple[Tensor, int, int]:
+    def exact(self, draw: Draw) -> tuple[Tensor, int]:
+        """From 0 to 1, and not from the cache, whose whole grey levels would move the probabilities."""
+        row, side = self.rows[draw.item], self.augmenter.size
+        image = squeeze(channels_first(torch.tensor(read_for_model(row.path, side))[None]), side)
+        return image[0].permute(1, 2, 0) / 255, self.class_index[row.label] if draw.counts else IGNORED
+
+    def numbered(self, draw: Draw) -> tuple[Tensor, int, int]:
+        return *self.augmented(draw), draw.item
+
+    def augmented(self, draw: Draw) -> tuple[Tensor, int]:
         row = self.rows[draw.item]
         if not self.tokens:
             inputs = self._view(row, draw.seed)
@@ -51,7 +61,7 @@ class Views:
             )
         else:
             inputs = self.tokens(row.path)
-        return torch.from_numpy(inputs), self.class_index.get(row.label, IGNORED), draw.item
+        return torch.from_numpy(inputs), self.class_index.get(row.label, IGNORED)
 
     def _view(self, row: Row, seed: int) -> Pixels:
         pixels = square_photo(row.path, self.augmenter.source_side)

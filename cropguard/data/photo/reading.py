@@ -2,7 +2,6 @@
 
 import stat
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC
@@ -27,10 +26,7 @@ MAX_PIXELS = 200_000_000
 MAX_SIDE = 65_500  # the most that a JPEG can have
 WHOLE_UP_TO = 1024  # a model is given every pixel of a photo whose short side is no longer
 # Pillow refuses at twice its setting, from the header, and warns from the setting on.
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-# Damaged metadata does no harm to the pixels.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

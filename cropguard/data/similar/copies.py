@@ -25,7 +25,7 @@ _FREQUENCIES = 10
 _COSINES = np.cos(np.pi * np.outer(np.arange(_FREQUENCIES), np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)
 _GREY = np.array([0.3, 0.5, 0.2], np.float32)
 _CELLS = np.arange(SIDE * SIDE).reshape(SIDE, SIDE)
-_ORIENTATIONS = np.array([np.rot90(it, turns).ravel() for it in (_CELLS, _CELLS[::-1]) for turns in range(4)])
+ORIENTATIONS = np.array([np.rot90(it, turns).ravel() for it in (_CELLS, _CELLS[::-1]) for turns in range(4)])
 
 
 class Match(NamedTuple):
@@ -62,12 +62,12 @@ def whole_matches(thumbnails: Pixels) -> Iterator[Match]:
     for start in range(0, len(thumbnails), BATCH):
         batch = np.array([detail(thumbnail) for thumbnail in thumbnails[start : start + BATCH]])
         details[start : start + BATCH] = batch.reshape(len(batch), -1)
-        keys[start : start + BATCH] = _keys(batch)
+        keys[start : start + BATCH] = keys_of(batch)
     every = candidates(keys)
     for start in range(0, len(every), BATCH):
         pairs = every[start : start + BATCH]
         ones, others = (details[side].astype(np.float32) for side in pairs.T)
-        correlations = np.einsum("pc,poc->po", ones, others[:, _ORIENTATIONS])
+        correlations = np.einsum("pc,poc->po", ones, others[:, ORIENTATIONS])
         for earlier, later in pairs[(ones == others).all(axis=1)].tolist():
             if np.array_equal(thumbnails[earlier], thumbnails[later]):  # blank photos have no detail
                 yield Match(earlier, later, False, 0, is_whole=True)
@@ -83,7 +83,7 @@ def best_first(correlations: NDArray[Any], least: float) -> list[list[int]]:
     return list(places[np.argsort(-correlations[tuple(places.T)], kind="stable")].tolist())
 
 
-def _keys(details: Floats) -> Floats:
+def keys_of(details: Floats) -> Floats:
     """A flip changes only the signs of a cosine spectrum, and a quarter turn also transposes it."""
     spectra = np.abs(_COSINES @ details @ _COSINES.T)
     mirrored = spectra.transpose(0, 2, 1)
@@ -92,7 +92,7 @@ def _keys(details: Floats) -> Floats:
 
 def _fits(first: Pixels, second: Pixels, orientation: int) -> bool:
     """Both ways round, because brightening clips: only the darker photo predicts the other."""
-    first, second = first.reshape(-1, 3), second.reshape(-1, 3)[_ORIENTATIONS[orientation]]
+    first, second = first.reshape(-1, 3), second.reshape(-1, 3)[ORIENTATIONS[orientation]]
     return _misfit(first, second) <= MAX_MISFIT or _misfit(second, first) <= MAX_MISFIT
 
 

@@ -13,6 +13,7 @@ from cropguard.data.photo.reading import PhotoError, read_mask, read_photo
 from cropguard.data.similar.linking import Groups
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.progress import parallel_map
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,9 @@ def find_pairs(root: Path) -> list[Pair]:
     The mask of `DIR/images/a/b.jpg`, or of `DIR/a/b.jpg`, is `DIR/masks/a/b.jpg.png` or `DIR/masks/a/b.png`.
     """
     if not root.is_dir():
-        raise UsageError(f"There is no folder {root}. Give --data.root a folder with images/ and masks/.")
+        raise UsageError(
+            f"There is no folder {root}. Give {option('data.root')} a folder with images/ and masks/."
+        )
     photos = find_photos(root)
     pairs = [pair for photo in photos if (pair := _pair(photo, root))]
     if not pairs:

@@ -27,7 +27,7 @@ _CAMERA = '<queries><intent><action android:name="android.media.action.IMAGE_CAP
 
 def require_node() -> None:
     if not shutil.which("npm"):
-        raise CropGuardError("An Android project needs Node.js 20 or later. Install it, or use --format web.")
+        raise CropGuardError("An Android project needs Node.js 20 or later. Install it, or export to web.")
 
 
 def wrap(project: Path, name: str, app_id: str) -> None:

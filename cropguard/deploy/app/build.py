@@ -22,6 +22,7 @@ from cropguard.errors import UsageError
 from cropguard.io.files import PARTIAL, atomic
 from cropguard.segment.severity import area_matters
 from cropguard.weights import SEGMENTER, SEGMENTER_SIDE
+from cropguard.wording import option
 
 AppName = Literal["web", "android"]
 APPS = get_args(AppName)
@@ -49,14 +50,18 @@ class App:
 def check_app(kind: AppName, app: App, output: Path | None, overwrite: bool) -> None:
     """Whatever can fail, before the long work."""
     if not app.name.strip() or not app.name.isprintable():
-        raise UsageError("--app.name must be one line of text.")
+        raise UsageError(f"{option('app.name')} must be one line of text.")
     if not re.fullmatch(r"[a-z]\w*(\.[a-z]\w*)+", app.id, re.ASCII):
-        raise UsageError(f"--app.id is a name such as org.myfarm.leaves, and not {app.id}.")
+        raise UsageError(f"{option('app.id')} is a name such as org.myfarm.leaves, and not {app.id}.")
     if output and (output.is_file() or any(output.glob("*"))):
         if not _is_ours(output / (android.WEB if kind == "android" else "")):
-            raise UsageError(f"{output} is neither empty nor a {kind} export. Choose another --output.")
+            raise UsageError(
+                f"{output} is neither empty nor a {kind} export. Choose another {option('output')}."
+            )
         if not overwrite:
-            raise UsageError(f"{output} already exists. Choose another --output, or add --overwrite.")
+            raise UsageError(
+                f"{output} already exists. Choose another {option('output')}, or add {option('overwrite')}."
+            )
     if kind == "android":
         android.require_node()
     Adviser([], app.advice)

@@ -11,6 +11,7 @@ from cropguard.data.photo.cache import cache_folder
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.io.files import atomic
 from cropguard.io.http import fetch
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _download(folder: Path) -> None:
-    remedy = f"Try again, or give --app.runtime a folder with {_WANTED}."
+    remedy = f"Try again, or give {option('app.runtime')} a folder with {_WANTED}."
     log.info("Downloading onnxruntime-web %s (35 MB), once.", VERSION)
     try:
         fetch(URL, archive := folder / "package.tgz")

@@ -10,7 +10,7 @@ from cropguard.evaluate.audit.checks import Audit, Family
 from cropguard.evaluate.pages import inline_photo, write_page
 from cropguard.io.files import write_json
 from cropguard.runs.folder import RUNS
-from cropguard.wording import counted
+from cropguard.wording import counted, option
 
 PAGE = "audit.html"
 FINDINGS = "audit.json"
@@ -118,8 +118,8 @@ def _background(audit: Audit) -> Finding:
 def refuse_output_in_data(root: Path, output: Path | None) -> None:
     if root.is_dir() and (output or RUNS).resolve().is_relative_to(root.resolve()):
         raise UsageError(
-            f"The audit would be written to {output or RUNS}, among the photos in {root}. "
-            "Give --output a folder outside them."
+            f"The audit would be written to {output or RUNS}, among the photos in {root}. Give "
+            f"{option('output')} a folder outside them."
         )
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from cropguard.data.following import follow_moves
 from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import MANIFEST, SPLIT_NAMES, Manifest
-from cropguard.data.source import Source
+from cropguard.data.source import Inventory, Source
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.evaluate.compare.plot import plot_results
 from cropguard.evaluate.compare.summary import Result, summarise
@@ -22,6 +23,7 @@ from cropguard.runs.model_lookup import LAST
 from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.fitting import run_identity
 from cropguard.tasks.recipe import Recipe
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +51,21 @@ class _Unfinished(Exception):
 
 def compare(table: Table, output: Path | None = None, resume: bool = False) -> Comparison:
     """Writes results.csv and results.png. A row that fails is left out, and stops no other."""
-    rows = [(v.name, v.classical, run_identity(v.recipe)) for v in table.variants]
+    for variant in table.variants:
+        if not (root := variant.recipe.data.root).expanduser().exists():
+            raise UsageError(
+                f"Row {variant.name} reads {root}, which does not exist. Give {option('data.root')} your "
+                "photos, or first make the folders that the table's own comments name."
+            )
+    inventories = {source: Inventory(source) for source in (v.recipe.data.source() for v in table.variants)}
+    rows = [
+        (v.name, v.classical, run_identity(v.recipe, inventories[v.recipe.data.source()]))
+        for v in table.variants
+    ]
     settings = {"rows": rows, "score_on": table.score_on, "seeds": table.seeds}
     with suppress(_Unfinished), open_run("compare", output, settings, resume) as run:
+        for inventory in inventories.values():
+            follow_moves(run, inventory)
         jobs = _plan(table, run)
         failed = _run_jobs([job for job in jobs if not (job.folder / TRIAL).exists()], table)
         comparison = _report(
@@ -75,11 +89,6 @@ def _plan(table: Table, run: Run) -> list[_Job]:
 
     jobs = []
     for number, variant in enumerate(table.variants, start=1):
-        if not (root := variant.recipe.data.root).expanduser().exists():
-            raise UsageError(
-                f"Row {variant.name} reads {root}, which does not exist. Give --data.root your photos, "
-                "or first make the folders that the table's own comments name."
-            )
         name = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", variant.name.lower())])[:60]
         for seed, fold in table.repeats(variant):
             recipe = on_stored_split(variant.recipe, fold).changed({"seed_everything": seed})
@@ -119,7 +128,7 @@ def _check(job: _Job, manifest: Manifest, table: Table) -> None:
         if not manifest.select(table.score_on):
             raise UsageError(
                 f"there are no {SPLIT_NAMES[table.score_on]} photos. Add photos, raise "
-                f"--data.{table.score_on}, or change --score_on."
+                f"{option(f'data.{table.score_on}')}, or change {option('score_on')}."
             )
         if not job.variant.classical:
             Classifier(classes=manifest.classes, image_size=job.recipe.data.image_size, **job.recipe.model)

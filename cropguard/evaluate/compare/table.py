@@ -11,6 +11,7 @@ from jsonargparse import ArgumentError, ArgumentParser
 from cropguard.errors import UsageError
 from cropguard.recipes import DEFAULT, FOLDER, find_recipe, read_recipe
 from cropguard.tasks.recipe import DEFAULT_TASK, Recipe, load_recipe
+from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +128,9 @@ def _variant(row: RowConfig, table: TableConfig, overrides: Mapping[str, Any], f
         raise UsageError(f"Row {row.name}: {error}") from error
     devices = recipe.trainer["devices"]
     if str(len(devices) if isinstance(devices, list) else devices) != "1" or recipe.trainer["num_nodes"] != 1:
-        raise UsageError("A comparison trains on one device. Choose it with --trainer.devices '[N]'.")
+        raise UsageError(
+            f"A comparison trains on one device. Choose it with {option('trainer.devices')} '[N]'."
+        )
     if recipe.data.fold:
-        raise UsageError("A comparison runs every fold. Leave out --data.fold.")
+        raise UsageError(f"A comparison runs every fold. Leave out {option('data.fold')}.")
     return Variant(row.name, recipe, row.classical, row.published)

@@ -13,14 +13,13 @@ from typing import Self
 import torch
 
 from cropguard.data.manifest import Manifest, Row
-from cropguard.data.modules.photos import channels_first
+from cropguard.data.modules.loaders import channels_first
 from cropguard.data.photo.cache import square_photo
 from cropguard.evaluate.compare.classical import describe, describe_rows, fit_classical
 from cropguard.evaluate.compare.table import Classical
 from cropguard.io.files import write_json
-from cropguard.nn.inference import InferenceGraph
-from cropguard.runs.checkpoints import KEY, read_checkpoint, weights_under
 from cropguard.runs.model_lookup import BEST
+from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.classifier.scoring import answers_of
 from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import Recipe
@@ -54,20 +53,17 @@ def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], fol
     fit(recipe, folder, resume=True)
     # After a resume, the clock has missed the earlier epochs.
     seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
-    checkpoint = read_checkpoint(folder / BEST, "classifier")
     # The user's own recipe names the code to run, so a class path needs no CROPGUARD_TRUST here.
-    spec = checkpoint[KEY]["spec"]
-    graph = InferenceGraph.restore(spec, weights_under(checkpoint, "graph"), trusted=recipe.model["backbone"])
-    device = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
-    best = answers_of(graph.for_speed(), scored, device, recipe.data.batch_size, recipe.data.workers)[
-        0
-    ].argmax(dim=1)
+    own = {name: recipe.model[name] for name in ("backbone", "optimizer", "schedule")}
+    model = Classifier.load_from_checkpoint(folder / BEST, **own)
+    graph, device = model.graph, {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
+    best = answers_of(model, scored, device, recipe.data.batch_size, recipe.data.workers)[0].argmax(dim=1)
     image = channels_first(torch.tensor(square_photo(scored[0].path, graph.image_size))[None])
     with torch.inference_mode():
         milliseconds = median_milliseconds(partial(graph.cpu().eval().answer, image))
     return Trial(
         *_truth(scored),
-        answers=[spec["classes"][index] for index in best.tolist()],
+        answers=[model.classes[index] for index in best.tolist()],
         parameters=sum(weights.numel() for weights in graph.parameters()),
         megabytes=sum(weights.nbytes for weights in graph.parameters()) / 1e6,
         training_seconds=seconds,
@@ -91,12 +87,12 @@ def classical_trial(method: Classical, recipe: Recipe, manifest: Manifest, score
 
 
 def _truth(rows: Sequence[Row]) -> tuple[list[str], list[str], list[str]]:
-    photos = [str(row.source or row.path) for row in rows]
+    photos = [str(row.original) for row in rows]
     return photos, [row.group for row in rows], [row.label for row in rows]
 
 
 def _epoch_seconds(history: Path) -> float:
     if not history.exists():
         return 0.0
-    with history.open(newline="", encoding="utf-8") as file:
+    with history.open(newline="", encoding="utf-8-sig") as file:
         return sum(float(epoch["seconds"]) for epoch in csv.DictReader(file))

@@ -12,6 +12,7 @@ import torchvision
 from torch import nn
 
 from cropguard.errors import CropGuardError, UsageError
+from cropguard.wording import option
 
 OWN = {
     "attentive": "cropguard.nn.backbones.attentive.Attentive",
@@ -49,7 +50,7 @@ def create_backbone(
         if "pretrained" in parameters:
             args["pretrained"] = pretrained
         elif pretrained:
-            raise UsageError(f"{name} has no pretrained weights. Add --model.pretrained false.")
+            raise UsageError(f"{name} has no pretrained weights. Add {option('model.pretrained')} false.")
         return network_class(**args)
     except TypeError as error:
         raise UsageError(f"The backbone {name} does not take these arguments: {error}") from error
@@ -96,7 +97,9 @@ def _timm_weights(name: str) -> str | None:
     if defaults and defaults.url and not defaults.hf_hub_id:
         return None
     if not defaults or not defaults.hf_hub_id:
-        raise UsageError(f"timm has no pretrained weights for {name}. Add --model.pretrained false.")
+        raise UsageError(
+            f"timm has no pretrained weights for {name}. Add {option('model.pretrained')} false."
+        )
     location = (defaults.hf_hub_id, defaults.hf_hub_filename or "model.safetensors")
     if isinstance(cached := try_to_load_from_cache(*location), str):
         return cached
@@ -109,7 +112,7 @@ def _timm_weights(name: str) -> str | None:
 
 def _torchvision_model(name: str, pretrained: bool, args: dict[str, Any]) -> nn.Module:
     if "weights" in args:
-        raise UsageError("Choose a torchvision backbone's weights with --model.pretrained.")
+        raise UsageError(f"Choose a torchvision backbone's weights with {option('model.pretrained')}.")
     if name in ("googlenet", "inception_v3"):
         args = {"init_weights": False, "transform_input": True, **args}
     try:
@@ -140,6 +143,6 @@ def _resolve(class_path: str) -> type[nn.Module]:
 
 def _no_weights(name: str, error: Exception) -> CropGuardError:
     return CropGuardError(
-        f"Could not download the pretrained weights of {name} ({type(error).__name__}). "
-        "Check the connection, or train from scratch with --model.pretrained false."
+        f"Could not download the pretrained weights of {name} ({type(error).__name__}). Check the "
+        f"connection, or train from scratch with {option('model.pretrained')} false."
     )

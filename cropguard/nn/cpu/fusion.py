@@ -22,7 +22,7 @@ _TIMM_SQUEEZE_EXCITE = ["conv_reduce", "act1", "conv_expand", "gate"]
 
 
 def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
-    """In place."""
+    """In place, until `unfuse`."""
     for conv, norm in _find_pairs(network, image_size):
         vars(conv)["forward"] = partial(_conv_norm, conv, norm)
         vars(norm)["forward"] = partial(_after_norm, norm)
@@ -31,6 +31,12 @@ def fuse_for_cpu(network: nn.Module, image_size: int) -> None:
             vars(module).setdefault("forward", partial(_lone_conv, module))
         if [name for name, _ in module.named_children()] == _TIMM_SQUEEZE_EXCITE:
             vars(module)["forward"] = partial(_squeeze_excite, module)
+
+
+def unfuse(network: nn.Module) -> None:
+    for module in network.modules():
+        if getattr(getattr(module.forward, "func", None), "__module__", "") == __name__:
+            del module.forward
 
 
 def _lone_conv(conv: nn.Conv2d, x: Tensor) -> Tensor:
@@ -93,7 +99,7 @@ def _conv_norm(conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
     assert norm.running_mean is not None and norm.running_var is not None
     if not norm.training:
         mean, variance = norm.running_mean, norm.running_var
-    elif _widens_pointwise(conv) and not torch.is_autocast_enabled("cpu"):
+    elif norm.momentum and _widens_pointwise(conv) and not torch.is_autocast_enabled("cpu"):
         mean, variance = _batch_statistics(conv, norm, x)
     else:
         return nn.BatchNorm2d.forward(norm, _convolve(conv, x, conv.weight, conv.bias))

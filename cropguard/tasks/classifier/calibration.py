@@ -1,106 +1,110 @@
-"""Fitting a classifier's temperature and its two thresholds to validation photos."""
+"""The callback that calibrates a classifier when its training ends."""
 
-import logging
-import math
-from collections.abc import Sequence
+import random
+from pathlib import Path
+from typing import Any
 
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+from lightning import Callback, Trainer
+from torch import nn
 
-from cropguard.nn.refusals import LEAST_CONFIDENCE, Refusals, tempered
+from cropguard.data.manifest import fair_sample
+from cropguard.data.split.stratifying import deal
+from cropguard.nn.inference import InferenceGraph
+from cropguard.nn.probe import fit_head
+from cropguard.nn.refusals import Refusals
+from cropguard.runs.checkpoints import weights_under
+from cropguard.tasks.classifier.head_fitting import Described, FitHead, describe_for, photo_data
+from cropguard.tasks.classifier.thresholds import ENOUGH_PHOTOS, Unseen, calibrate
 
-log = logging.getLogger(__name__)
+MOST_PHOTOS = 1500  # of train, and of each dataset's validation
+FOLDS = 5
 
-LEAST_PHOTOS = 30
-FAMILIAR_SHARE = 0.97
-UNCALIBRATED_MARGIN = 2.1  # new leaves lie further out than those that it learnt from
+
+class Calibration(Callback):
+    """Calibrates the model, and the best checkpoint of each ModelCheckpoint."""
+
+    def __init__(self, head: FitHead) -> None:
+        self.head = head
+
+    def on_train_start(self, trainer: Trainer, task: Any) -> None:
+        task.graph.refusals.forget()  # what was fitted to the starting weights would be wrong for new ones
+
+    def on_fit_end(self, trainer: Trainer, task: Any) -> None:
+        graph, home = task.graph, task.device
+        graph.to(trainer.strategy.root_device)
+        self._calibrate(trainer, task)
+        final = {name: weight.clone() for name, weight in graph.state_dict().items()}
+        for saver in trainer.checkpoint_callbacks:
+            if path := trainer.strategy.broadcast(getattr(saver, "best_model_path", "")):
+                self._calibrate_stored(trainer, task, Path(path), final)
+                graph.load_state_dict(final)
+        graph.to(home)
+
+    def _calibrate_stored(self, trainer: Trainer, task: Any, path: Path, final: dict[str, Any]) -> None:
+        files = trainer.strategy.checkpoint_io
+        checkpoint = files.load_checkpoint(path)
+        stored = weights_under(checkpoint, "graph")
+        if any(not final[name].cpu().equal(it) for name, it in stored.items() if "refusals." not in name):
+            task.graph.load_state_dict(stored)
+            self._calibrate(trainer, task)
+        checkpoint["state_dict"] |= task.graph.refusals.state_dict(prefix="graph.refusals.")
+        trainer.strategy.barrier()  # every process has read it
+        trainer.strategy.save_checkpoint(checkpoint, path)
+        files.teardown()  # an asynchronous plugin finishes its writing
+        trainer.strategy.barrier()
+
+    def _calibrate(self, trainer: Trainer, task: Any) -> None:
+        most = max(MOST_PHOTOS, ENOUGH_PHOTOS * len(task.classes))
+        train, val = _photos(trainer, most)
+        known = self.head.described or describe_for(trainer, train, most, "Learning the familiar")
+        held = describe_for(trainer, val, MOST_PHOTOS, "Calibrating")
+        device, graph = task.graph.mean.device, task.graph.cpu()
+        graph.refusals.forget()
+        graph.refusals.learn_classes(known.features, known.labels)
+        unseen = _unseen(graph.refusals, graph.head, held)
+        if len(held.labels) < ENOUGH_PHOTOS and known.rows and not task.backbone_learnt:
+            unseen = Unseen.joined([unseen, *_by_folds(graph, known, task.hparams.label_smoothing)])
+        calibrate(graph.refusals, unseen, task.hparams.error_rate)
+        graph.to(device)
+
+
+def _photos(trainer: Trainer, most: int) -> tuple[Any, Any]:
+    """Training and validation photos, as rows or as the user's own loaders."""
+    if not (data := photo_data(trainer)):
+        loaders = trainer.val_dataloaders
+        val = loaders[0] if isinstance(loaders, list | tuple) and loaders else loaders
+        return trainer.train_dataloader or [], val or []
+    train = fair_sample([row for row in data.manifest.select("train") if row.origin == "real"], most)
+    # Not evened out by class: the error rate is that of photos as they come.
+    shuffled = random.Random(0).sample(held := data.manifest.select("val"), len(held))
+    names = sorted({row.dataset for row in held})
+    return train, [
+        row for name in names for row in [it for it in shuffled if it.dataset == name][:MOST_PHOTOS]
+    ]
 
 
 @torch.no_grad()
-def calibrate(
-    refusals: Refusals,
-    features: Tensor,
-    logits: Tensor,
-    labels: Tensor,
-    datasets: Sequence[str],
-    error_rate: float,
-) -> None:
-    """From validation photos. With several datasets, each threshold is the one that suits the hardest."""
-    distance = refusals.distance(features)
-    refusals.temperature.copy_(_fit_temperature(logits, distance, labels))
-    confidence, answers = tempered(logits, distance, refusals.temperature).softmax(dim=1).max(dim=1)
-    parts = {name: torch.tensor([name == each for each in datasets]) for name in sorted(set(datasets))}
-    large = [part for part in parts.values() if part.sum() >= LEAST_PHOTOS]
-    if small := [name for name, part in parts.items() if part.sum() < LEAST_PHOTOS]:
-        log.warning(
-            "These have too few validation photos for an error rate of their own: %s.", ", ".join(small)
-        )
-    is_right, whole = answers == labels, torch.ones(len(labels), dtype=torch.bool)
-    refusals.unsure_below.fill_(
-        max(least_confidence(confidence[p], is_right[p], error_rate) for p in (whole, *large))
-    )
-    refusals.unfamiliar_above.fill_(max(_furthest_familiar(distance[part]) for part in parts.values()))
-    refusals.error_rate.fill_(error_rate)
-    refusals.photos.fill_(len(labels))
-    if refusals.unsure_below >= 1:
-        log.warning(
-            "At no confidence are its validation answers wrong under %g%% of the time, so it will always be "
-            "unsure. Add photos, train longer, or raise --model.error_rate.",
-            100 * error_rate,
-        )
-        return
-    log.info(
-        "Calibrated on %d validation photos: for at most %g%% errors, answers need %.0f%% confidence.",
-        *(len(labels), 100 * error_rate, 100 * float(refusals.unsure_below)),
-    )
+def _unseen(refusals: Refusals, head: nn.Linear, photos: Described) -> Unseen:
+    datasets = [row.dataset for row in photos.rows] or [""] * len(photos.labels)
+    return Unseen(refusals.distance(photos.features), head(photos.features), photos.labels, datasets)
 
 
-@torch.no_grad()
-def leave_uncalibrated(refusals: Refusals, features: Tensor, validation_photos: int) -> None:
-    """`features` are those of every photo at hand, so that only a picture far beyond them is unfamiliar."""
-    refusals.unfamiliar_above.fill_(UNCALIBRATED_MARGIN * refusals.distance(features).max())
-    log.warning(
-        "%d validation photos are too few to calibrate on (%d are needed), so confidence is not calibrated, "
-        "and `unsure` and `unfamiliar` have rough thresholds. Add photos, or raise --data.val.",
-        *(validation_photos, LEAST_PHOTOS),
-    )
+def _by_folds(graph: InferenceGraph, known: Described, label_smoothing: float) -> list[Unseen]:
+    """Each training photo, judged by a head and by class centres that were fitted without its group.
 
-
-def least_confidence(confidence: Tensor, is_right: Tensor, error_rate: float) -> float:
-    """The lowest threshold whose answers keep to the error rate, even if the next photo were wrong."""
-    confidence, order = confidence.sort(descending=True)
-    errors = ((~is_right[order]).cumsum(0) + 1) / torch.arange(2, len(order) + 2)
-    if not len(allowed := (errors <= error_rate).nonzero()):
-        return 1.0
-    last = int(allowed.max())
-    return LEAST_CONFIDENCE if last == len(order) - 1 else max(LEAST_CONFIDENCE, float(confidence[last]))
-
-
-def _furthest_familiar(distance: Tensor) -> float:
-    """A new photo like these is further than the k-th of n with a chance of 1 - k / (n + 1)."""
-    rank = min(len(distance), math.ceil((len(distance) + 1) * FAMILIAR_SHARE))
-    return float(distance.kthvalue(rank).values) * 1.001
-
-
-def _fit_temperature(logits: Tensor, distance: Tensor, labels: Tensor) -> Tensor:
-    centre, spread = distance.mean(), distance.std().clamp(min=1e-4)
-    standard = torch.zeros(2, requires_grad=True)
-    solver = torch.optim.LBFGS([standard], max_iter=50, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        solver.zero_grad()
-        # Smoothed as Platt did, or a validation set with no errors would make every answer certain.
-        error = F.cross_entropy(
-            tempered(logits, (distance - centre) / spread, torch.stack([standard[0], standard[1].abs()])),
-            labels,
-            label_smoothing=1 / (len(labels) + 2),
-        )
-        total = error + (0.1 * standard[0].square() + 10 * standard[1].square()) / len(labels)
-        total.backward()
-        return total
-
-    standard[1] = 0.05  # the absolute value has no slope at 0
-    solver.step(loss)
-    slope = standard[1].abs() / spread
-    return torch.stack([standard[0] - slope * centre, slope])
+    That holds only while the backbone has not learnt from the photos: after fine-tuning they all look easy.
+    """
+    labels: dict[str, list[str]] = {}
+    for row in known.rows:
+        labels.setdefault(row.group, []).append(row.label)
+    fold_of = deal(labels, [1 / FOLDS] * FOLDS, seed=0)
+    folds, judged = torch.tensor([fold_of[row.group] for row in known.rows]), []
+    for fold in folds.unique() if len(labels) >= FOLDS else ():
+        out, size = folds == fold, graph.head.weight.shape[::-1]
+        head, refusals = nn.Linear(*size), Refusals(*size)
+        fit_head(head, known.features[~out], known.labels[~out], label_smoothing=label_smoothing)
+        refusals.learn_classes(known.features[~out], known.labels[~out])
+        rows = [row for row, is_out in zip(known.rows, out, strict=True) if is_out]
+        judged.append(_unseen(refusals, head, Described(known.features[out], known.labels[out], rows)))
+    return judged

@@ -23,17 +23,17 @@ class Teacher(nn.Module):
 
     def __init__(self, model: Path, classes: Sequence[str], student_features: int) -> None:
         super().__init__()
-        graph, spec = load_classifier(find_model(model))
+        self.file = find_model(model)  # its weights stay out of the student's checkpoints
+        graph, spec = load_classifier(self.file)
         if missing := [name for name in classes if name not in spec["classes"]]:
             raise UsageError(f"The teacher does not know {some(missing)}. Train it on the same classes.")
         self.segmentation = spec["segmentation"]
         self.columns = [spec["classes"].index(name) for name in classes]
-        self.graphs = [graph]  # in a list, so that its weights stay out of the student's checkpoints
         self.projection = nn.Linear(student_features, graph.head.in_features)
 
     @torch.no_grad()
     def study(self, photos: Sequence[Path], device: torch.device) -> None:
-        graph = self.graphs.pop().for_speed().to(device)
+        graph = load_classifier(self.file)[0].for_speed().to(device)
         features = describe(graph, photos, "Asking the teacher").to(device)
         self.answers = (graph.head(features)[:, self.columns] / SOFTENING).softmax(dim=1)
         self.features = standardised(features)[0]

@@ -66,13 +66,6 @@ def general_graph(pretrained: bool = True) -> InferenceGraph:
     return tune(graph).requires_grad_(False).eval()
 
 
-def features_of(graph: InferenceGraph, inputs: Tensor) -> Tensor:
-    """For a loader's batch: uint8 images [N, S, S, 3], or tokens [N, T, C]."""
-    if isinstance(graph.backbone, Attentive) and inputs.ndim == 3:
-        return graph.backbone.pool(inputs)
-    return graph.features(inputs.permute(0, 3, 1, 2))
-
-
 @torch.no_grad()
 def describe(graph: InferenceGraph, photos: Sequence[Path], description: str) -> Tensor:
     """[photos, features] on the CPU, from the graph's device. It must be in eval mode."""
@@ -84,5 +77,6 @@ def describe(graph: InferenceGraph, photos: Sequence[Path], description: str) ->
     batches = [torch.zeros(0, graph.head.in_features)]
     for _ in track(starts, description, len(starts)):
         inputs = torch.from_numpy(np.stack(list(islice(loaded, BATCH))))
-        batches.append(features_of(graph, inputs.to(graph.mean.device)).float().cpu())
+        inputs = inputs.to(graph.mean.device)
+        batches.append(graph.features(inputs if tokens else inputs.permute(0, 3, 1, 2)).float().cpu())
     return torch.cat(batches)

@@ -1,44 +1,61 @@
-"""Training a classifier of whole photos."""
+"""The classifier of whole photos."""
 
-import random
 from collections import deque
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
+from lightning import Callback
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor
-from torchmetrics import MetricCollection
-from torchmetrics.classification import MulticlassAccuracy, MulticlassF1Score
+from torchmetrics import MeanMetric, MetricCollection
+from torchmetrics.classification import MulticlassAccuracy
 
-from cropguard.data.manifest import Row, fair_sample
-from cropguard.data.modules.loaders import gather_in_order
-from cropguard.data.modules.photos import PhotoDataModule
+from cropguard.data.modules.photos import Needs
 from cropguard.data.modules.views import IGNORED
-from cropguard.data.training_record import record_learnt, refuse_learnt
 from cropguard.errors import UsageError
-from cropguard.nn.cpu.fusion import fuse_for_cpu
+from cropguard.nn.backbones.registry import require_trust
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.freezing import freeze
 from cropguard.nn.inference import InferenceGraph
-from cropguard.nn.probe import fit_head
-from cropguard.nn.refusals import Refusals
+from cropguard.nn.statuses import OK
 from cropguard.progress import track
-from cropguard.runs.checkpoints import load_classifier, read_checkpoint, weights_under
-from cropguard.runs.model_lookup import BEST, find_model
-from cropguard.tasks.base import Task
-from cropguard.tasks.classifier.calibration import LEAST_PHOTOS, calibrate, leave_uncalibrated
+from cropguard.runs.checkpoints import load_classifier, read_checkpoint
+from cropguard.runs.model_lookup import find_model
+from cropguard.tasks.base import Task, as_pixels
+from cropguard.tasks.classifier.calibration import Calibration
 from cropguard.tasks.classifier.distillation import Teacher
-from cropguard.tasks.classifier.features import describe, features_of, tokens_for
-from cropguard.tasks.classifier.tempered_loss import TemperedLoss
-from cropguard.tasks.optimizers import OptimizerName, ScheduleName, scheduled_optimizer
+from cropguard.tasks.classifier.features import tokens_for
+from cropguard.tasks.classifier.head_fitting import FitHead, photo_data
+from cropguard.tasks.classifier.metrics import MacroF1, TemperedLoss
+from cropguard.tasks.leak_check import LeakCheck
+from cropguard.tasks.network_callbacks import CpuFusion, HoldStatistics
+from cropguard.tasks.optimizers import (
+    Choice,
+    KeepSchedule,
+    class_path_of,
+    optimizer_maker,
+    schedule_maker,
+    scheduled_optimizer,
+)
+from cropguard.tasks.stored_record import record_of
+from cropguard.weights import READY
+from cropguard.wording import option
 
-HEAD_PHOTOS_PER_CLASS = 200  # more would only delay fine-tuning
-CALIBRATION_PHOTOS = 1500  # of train, and of each dataset's validation
+DEFAULT_BACKBONE = "mobilenetv3_large_100.ra_in1k"
+
+
+class Prediction(NamedTuple):
+    probabilities: Tensor  # [photos, classes], calibrated
+    statuses: Tensor  # indices into STATUSES
 
 
 class Classifier(Task):
+    """It takes batches of images [N, 3, H, W], uint8 or from 0 to 1, and of indices into `classes`."""
+
     kind = "classifier"
     monitor = "val_loss"
 
@@ -46,9 +63,9 @@ class Classifier(Task):
         self,
         *,
         classes: list[str],
-        image_size: int,
+        image_size: int = 224,
         segmentation: dict[str, Any] | None = None,
-        backbone: str = "mobilenetv3_large_100.ra_in1k",
+        backbone: str | None = None,
         backbone_args: dict[str, Any] | None = None,
         pretrained: bool = True,
         start: Path | None = None,
@@ -56,10 +73,10 @@ class Classifier(Task):
         frozen: bool | float = 0.0,
         frozen_statistics: bool = False,
         head_first: bool = True,
-        optimizer: OptimizerName = "adamw",
+        optimizer: Choice = "adamw",
         learning_rate: float = 1e-3,
         weight_decay: float = 0.05,
-        schedule: ScheduleName = "cosine",
+        schedule: Choice = "cosine",
         warmup: float = 0.1,
         label_smoothing: float = 0.1,
         dropout: float = 0.2,
@@ -68,7 +85,8 @@ class Classifier(Task):
         """The classifier and how it learns.
 
         Args:
-            backbone: A timm name, torchvision/NAME, a paper's network such as cpdm, or a class path.
+            backbone: A timm name, torchvision/NAME, a paper's network such as cpdm, or a class path. By
+                default that of `start`, or else mobilenetv3_large_100.ra_in1k.
             backbone_args: Keyword arguments for the backbone.
             pretrained: Start from the backbone's published weights.
             start: Start instead from this classifier's network and weights: a run, a checkpoint, or ready.
@@ -76,189 +94,196 @@ class Classifier(Task):
             frozen: Share of a pretrained backbone's layers, from its input on, that do not learn. 1 is all.
             frozen_statistics: Keep a pretrained backbone's batch-norm statistics. Faster; wants a lower rate.
             head_first: Fit the head on a pretrained backbone's features before the first epoch.
-            optimizer: sgd has momentum 0.9.
+            optimizer: adamw, adam, radam, sgd (with momentum 0.9), rmsprop, adagrad, or a class path.
             learning_rate: The peak rate.
             weight_decay: Not applied to biases and norms.
-            schedule: How the rate falls.
-            warmup: Share of the steps over which the rate rises.
+            schedule: cosine, warm-restarts, exponential, constant, or a class path, which steps each epoch.
+            warmup: Share of the steps over which a named schedule rises.
             label_smoothing: Of the training loss.
             dropout: Before the head.
             error_rate: Share of its answers that may be wrong. Below the confidence that needs, it is unsure.
         """
-        started, spec = load_classifier(find_model(start)) if start else (None, None)
-        if spec:
-            backbone, backbone_args, pretrained = spec["backbone"], spec["backbone_args"], True
-        super().__init__(
-            {
-                "classes": classes,
-                "image_size": image_size,
-                "segmentation": segmentation,
-                "backbone": backbone,
-                "backbone_args": backbone_args,
-            }
-        )
+        given = {name: value for name, value in locals().items() if name not in ("self", "__class__")}
         shares = (frozen, warmup, label_smoothing, dropout)
         if min(learning_rate, weight_decay) < 0 or not all(0 <= share <= 1 for share in shares):
             raise UsageError(
                 "Rates cannot be negative, and frozen, warmup, label_smoothing and dropout run from 0 to 1."
             )
         if not 0 < error_rate < 1:
-            raise UsageError("--model.error_rate is a share between 0 and 1, such as 0.1.")
+            raise UsageError(f"{option('model.error_rate')} is a share between 0 and 1, such as 0.1.")
+        optimizer_maker(optimizer), schedule_maker(schedule)  # a wrong one must not wait for the training
+
+        started, known = load_classifier(find_model(start), trusted=backbone or "") if start else (None, {})
+        given |= {"classes": list(classes)} | _network(backbone, backbone_args, known, start)
+        spec = {
+            name: given[name]
+            for name in ("classes", "image_size", "segmentation", "backbone", "backbone_args")
+        }
+        del given["segmentation"]  # a whole file, which comes with the data
+        super().__init__(spec, given)
+        self.classes: list[str] = spec["classes"]
         if started:
             graph = InferenceGraph(
                 started.backbone, classes=len(classes), image_size=image_size, dropout=dropout
             )
-            if spec and spec["classes"] == classes:
+            if known["classes"] == self.classes:
                 graph.head = started.head
         else:
-            graph = InferenceGraph.from_spec(self.spec, pretrained=pretrained, dropout=dropout)
+            graph = InferenceGraph.from_spec(spec, pretrained=pretrained, dropout=dropout)
         self.graph = tune(graph).train()
         self.teacher = Teacher(teacher, classes, graph.head.in_features) if teacher else None
         self.builds_on = [find_model(model) for model in (start, teacher) if model]
-        self.error_rate = error_rate
-        self._known_features: tuple[list[Row], Tensor] | None = None  # while the backbone has not changed
-        self.frozen_norms = freeze(self.graph.backbone, frozen, frozen_statistics) if pretrained else []
-        self.head_first = head_first and pretrained
-        self.label_smoothing = label_smoothing
-        self.optimization: dict[str, Any] = {
-            "optimizer": optimizer,
-            "learning_rate": learning_rate,
-            "weight_decay": weight_decay,
-            "schedule": schedule,
-            "warmup": warmup,
-        }
-        self.val_loss = TemperedLoss()
-        self.val_scores = MetricCollection(
+        has_weights = pretrained or bool(start)
+        self.frozen_norms = freeze(graph.backbone, frozen, frozen_statistics) if has_weights else []
+        self.needs_head = head_first and has_weights
+
+        self.val_loss, self.test_answered = TemperedLoss(), MeanMetric()
+        scores = MetricCollection(
             {
-                "val_accuracy": MulticlassAccuracy(len(classes), average="micro", ignore_index=IGNORED),
-                "val_macro_f1": MulticlassF1Score(len(classes), average="macro", ignore_index=IGNORED),
+                "accuracy": MulticlassAccuracy(len(classes), average="micro", ignore_index=IGNORED),
+                "macro_f1": MacroF1(len(classes), ignore_index=IGNORED),
             }
         )
+        self.val_scores, self.test_scores = scores.clone("val_"), scores.clone("test_")
 
-    @property
-    def data(self) -> PhotoDataModule:
-        data: PhotoDataModule = self.trainer.datamodule  # type: ignore[attr-defined]
-        return data
+    def forward(self, photos: Tensor) -> Prediction:
+        """What `predict` and the exports answer, for photos of any size."""
+        return Prediction(*self.graph(as_pixels(photos)))
 
-    def setup(self, stage: str) -> None:
-        self.data.tokens = tokens_for(self.graph)
-        if self.data.train_size != self.graph.image_size and not self.graph.takes(self.data.train_size):
-            self.data.train_size = self.graph.image_size
+    def features(self, inputs: Tensor) -> Tensor:
+        """Of images at the size that they come in, or of cached tokens [N, T, C]."""
+        if inputs.ndim == 3:
+            return self.graph.features(inputs)
+        pixels = as_pixels(inputs)
+        is_square = pixels.shape[2] == pixels.shape[3]
+        as_is = pixels.shape[2:] == (self.graph.image_size,) * 2 or (self.graph.training and is_square)
+        return self.graph.features(pixels if as_is else self.graph.resize(pixels))
 
-        if self.data.tokens and self.data.backgrounds and self.data.options.views == 1:
-            raise UsageError("This backbone sees new backgrounds only in cached views. Add --data.views 2.")
-        if self.data.options.unlabelled and not self.teacher:
-            raise UsageError("Only a teacher can make use of --data.unlabelled. Add --model.teacher.")
-        for checkpoint in self.builds_on:
-            refuse_learnt(checkpoint, self.data.manifest)
-        if self.teacher and self.teacher.segmentation != self.spec["segmentation"]:
-            raise UsageError("Teacher and student must both learn from photos, or from the same cut-outs.")
-
-    def on_fit_start(self) -> None:
-        if self.trainer.is_global_zero:
-            extras = [*self.data.backgrounds, *(row.path for row in self.data.train_rows if not row.label)]
-            record_learnt(Path(self.trainer.default_root_dir), self.data.manifest, extras, self.builds_on)
-        if self.device.type == "cpu" and not self.data.tokens:
-            fuse_for_cpu(self.graph.backbone, self.graph.image_size)
-        if self.data.tokens:  # now, so that the epochs' time estimate is not that of the first
-            loader = self.data.plain_loader(
-                [row for row in self.data.manifest if row.split != "test"], self.trainer
-            )
-            deque(track(loader, "Encoding each photo once", len(loader)), maxlen=0)
-        if self.teacher:
-            self.teacher.study([row.path for row in self.data.train_rows], self.device)
-        if self.head_first and not self.trainer.ckpt_path:
-            self._fit_head(self.data)
-
-    def on_train_start(self) -> None:
-        """What was fitted to the starting weights would be wrong for the new ones."""
-        self._known_features = None
-        self.graph.refusals.load_state_dict(Refusals(*self.graph.head.weight.shape[::-1]).state_dict())
-
-    def on_train_epoch_start(self) -> None:
-        for norm in self.frozen_norms:
-            norm.eval()
-
-    def training_step(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
-        inputs, labels, items = batch
-        features = features_of(self.graph, inputs)
+    def training_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> Tensor:
+        inputs, labels, *items = batch
+        features = self.features(inputs)
         logits = self.graph.head(self.graph.dropout(features))
+        smoothing = self.hparams["label_smoothing"]
         loss = F.cross_entropy(
-            logits, labels, ignore_index=IGNORED, label_smoothing=self.label_smoothing, reduction="none"
+            logits, labels, ignore_index=IGNORED, label_smoothing=smoothing, reduction="none"
         ).mean()
         if self.teacher:
-            loss = loss + self.teacher(features, logits, items)
+            loss = loss + self.teacher(features, logits, *items)
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(labels))
         return loss
 
-    def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
+    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
         inputs, labels = batch
-        logits = self.graph.head(features_of(self.graph, inputs)).float()
+        logits = self.graph.head(self.features(inputs)).float()
         self.val_loss.update(logits, labels)
         self.val_scores.update(logits.argmax(dim=1), labels)
-        self.log("val_loss", self.val_loss)
-        self.log_dict(self.val_scores)
+        self.log("val_loss", self.val_loss, prog_bar=True)
+        self.log_dict(self.val_scores, prog_bar=True)
+
+    def test_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> dict[str, Tensor]:
+        answers, labels = self.predict_step(batch), batch[1]
+        self.test_scores.update(answers.probabilities.argmax(dim=1), labels)
+        self.test_answered.update(answers.statuses == OK, weight=labels != IGNORED)
+        self.log("test_answered", self.test_answered)
+        self.log_dict(self.test_scores)
+        return answers._asdict()
+
+    def predict_step(self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0) -> Prediction:
+        """In full precision, for which the thresholds were fitted."""
+        with torch.autocast(self.device.type, enabled=False):
+            return self(batch if isinstance(batch, Tensor) else batch[0])
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
+        names = ("optimizer", "learning_rate", "weight_decay", "schedule", "warmup")
         return scheduled_optimizer(
-            self.parameters(),
-            steps=self.trainer.estimated_stepping_batches,
-            may_fuse=not self.trainer.gradient_clip_val,  # Lightning cannot clip for a fused optimiser
-            **self.optimization,
+            self.parameters(), self.trainer, **{name: self.hparams[name] for name in names}
         )
 
-    def _fit_head(self, data: PhotoDataModule) -> None:
-        rows = [
-            row
-            for row in data.manifest.select("train")
-            if row.origin == "real" or not data.options.real_finish
-        ]
-        limit = HEAD_PHOTOS_PER_CLASS * len(data.class_index)
-        if self.trainer.max_epochs != 0 and len(rows) > limit:
-            rows = fair_sample(rows, limit)
-        loader = data.plain_loader(rows, self.trainer)
-        self.graph.eval()
-        with torch.no_grad(), self.trainer.precision_plugin.forward_context():
-            batches = [
-                features_of(self.graph, inputs.to(self.device)).float()
-                for inputs, _ in track(loader, "Fitting the head", len(loader))
-            ]
-        self.graph.train()
-        features = gather_in_order(torch.cat(batches), len(rows), self.trainer)
-        labels = torch.tensor([data.class_index[row.label] for row in rows], device=self.device)
-        fit_head(self.graph.head, features, labels, label_smoothing=self.label_smoothing)
-        self._known_features = rows, features.cpu()
+    def configure_callbacks(self) -> list[Callback]:
+        fusion = [] if self.needs.tokens else [CpuFusion("graph.backbone", self.graph.image_size)]
+        head = FitHead()
+        own = [LeakCheck(self.builds_on), *fusion, head, HoldStatistics(), KeepSchedule(), Calibration(head)]
+        return [*super().configure_callbacks(), *own]
 
-    @torch.no_grad()
-    def finish(self, folder: Path) -> dict[str, Any]:
-        """The best checkpoint, calibrated."""
-        checkpoint, graph = read_checkpoint(folder / BEST, self.kind), self.graph
-        graph.load_state_dict(weights_under(checkpoint, "graph"))
-        graph.eval().to(self.trainer.strategy.root_device)
+    @cached_property
+    def needs(self) -> Needs:
+        graph = self.graph
+        return Needs(
+            self.classes, graph.image_size, graph.takes, tokens_for(graph), numbered=bool(self.teacher)
+        )
 
-        def labels_of(rows: list[Row]) -> Tensor:
-            return torch.tensor([self.data.class_index[row.label] for row in rows])
+    @property
+    def backbone_learnt(self) -> bool:
+        """Whether the features of training photos differ from those of new ones."""
+        learns = any(weight.requires_grad for weight in self.graph.backbone.parameters())
+        if learns and self.global_step > 0:
+            return True
+        rows = data.manifest.select("train") if (data := photo_data(self.trainer)) else []
+        return any(record_of(model).met(rows) for model in self.builds_on)
 
-        if self._known_features is None:
-            real = [row for row in self.data.manifest.select("train") if row.origin == "real"]
-            real = fair_sample(real, max(CALIBRATION_PHOTOS, LEAST_PHOTOS * len(self.data.class_index)))
-            self._known_features = real, describe(graph, [row.path for row in real], "Learning the familiar")
-        known_rows, known = self._known_features
-        # Not evened out by class: the error rate is that of photos as they come.
-        shuffled = random.Random(0).sample(held := self.data.manifest.select("val"), len(held))
-        rows = [
-            row
-            for name in sorted({row.dataset for row in held})
-            for row in [row for row in shuffled if row.dataset == name][:CALIBRATION_PHOTOS]
-        ]
-        features = describe(graph, [row.path for row in rows], "Calibrating")
-        graph.cpu().refusals.learn_classes(known, labels_of(known_rows))
-        if len(rows) < LEAST_PHOTOS:
-            leave_uncalibrated(graph.refusals, torch.cat([known, features]), len(rows))
-        else:
-            datasets = [row.dataset for row in rows]
-            calibrate(
-                graph.refusals, features, graph.head(features), labels_of(rows), datasets, self.error_rate
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        data = photo_data(self.trainer)
+        if stage != "fit":
+            return
+        if self.teacher and not data:
+            raise UsageError("A teacher needs a PhotoDataModule, which says which photo each image is of.")
+        if not data:
+            return
+        if self.spec["segmentation"] != data.segmentation:
+            raise UsageError("A classifier must cut new photos as its own were. Give it data.segmentation.")
+        if data.options.unlabelled and not self.teacher:
+            raise UsageError(
+                f"Only a teacher can make use of {option('data.unlabelled')}. Add {option('model.teacher')}."
             )
-        checkpoint["state_dict"] |= graph.refusals.state_dict(prefix="graph.refusals.")
-        return checkpoint
+        if self.teacher and self.teacher.segmentation != data.segmentation:
+            raise UsageError("Teacher and student must both learn from photos, or from the same cut-outs.")
+
+    def on_fit_start(self) -> None:
+        if (data := photo_data(self.trainer)) and self.needs.tokens:
+            # Now, so that the epochs' time estimate is not that of the first.
+            loader = data.plain_loader([row for row in data.manifest if row.split != "test"])
+            deque(track(loader, "Encoding each photo once", len(loader)), maxlen=0)
+        if data and self.teacher:
+            self.teacher.study([row.path for row in data.train_rows], self.device)
+
+    def on_train_start(self) -> None:
+        self.train()
+
+    @classmethod
+    def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
+        path = find_model(path)
+        graph, spec = load_classifier(path, trusted=changes.get("backbone") or "")
+        stored = {} if path == READY else read_checkpoint(path, cls.kind).get("hyper_parameters", {})
+        settings = stored | spec | {name: it for name, it in changes.items() if it or name != "backbone"}
+        for name in ("optimizer", "schedule"):
+            if (
+                "." in (named := class_path_of(settings.get(name, "")))
+                and not named.startswith("torch.optim.")
+                and name not in changes
+            ):
+                require_trust(named)
+        from_scratch = {} if settings.get("pretrained", True) or settings.get("start") else _UNFROZEN
+        task = cls(**settings | from_scratch | {"start": path, "teacher": None})
+        task.hparams.update({name: settings[name] for name in task.hparams if name in settings})
+        if (task.classes, task.graph.image_size) == (spec["classes"], spec["image_size"]):
+            task.graph.refusals, task.needs_head = graph.refusals, False
+        task.record, task.builds_on = record_of(path), []
+        return task
+
+
+_UNFROZEN = {"frozen": 0.0, "frozen_statistics": False}
+
+
+def _network(
+    backbone: str | None, arguments: Any, started: dict[str, Any], start: Path | None
+) -> dict[str, Any]:
+    if not started:
+        return {"backbone": backbone or DEFAULT_BACKBONE, "backbone_args": arguments}
+    if backbone not in (None, started["backbone"]) or arguments not in (None, started["backbone_args"]):
+        raise UsageError(
+            f"{start} is a {started['backbone']}, and {option('model.start')} takes its network. Leave out "
+            f"{option('model.backbone')} and {option('model.backbone_args')}, or use it as "
+            f"{option('model.teacher')}."
+        )
+    return {name: started[name] for name in ("backbone", "backbone_args")}

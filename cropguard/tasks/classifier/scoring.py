@@ -1,64 +1,55 @@
-"""A classifier's probabilities for a list of photos, on as many devices as the Trainer has."""
+"""A classifier's answers for a list of photos, on as many devices as the Trainer has."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-from lightning import LightningModule
-from torch import Tensor
+from lightning import Callback, LightningModule, Trainer
 
-from cropguard.data.manifest import Row
-from cropguard.data.modules.loaders import Draw, gather_in_order, ordered_loader
-from cropguard.data.modules.photos import channels_first
-from cropguard.data.photo.reading import read_photo
-from cropguard.nn.inference import InferenceGraph, squeeze
+from cropguard.data.manifest import Manifest, Row
+from cropguard.data.modules.loaders import gather_in_order
+from cropguard.data.modules.photos import PhotoDataModule
+from cropguard.io.files import atomic
 from cropguard.progress import track
-from cropguard.tasks.trainer import make_trainer
+from cropguard.tasks.classifier.module import Classifier, Prediction
+from cropguard.tasks.trainer import make_trainer, quietly
 
 WHOLE_AND_EXACT = {"precision": "32-true", "limit_test_batches": 1.0, "fast_dev_run": False}
 
 
 def answers_of(
-    graph: InferenceGraph,
-    rows: Sequence[Row],
-    options: Mapping[str, Any],
-    batch_size: int,
-    workers: int | None,
-) -> tuple[Tensor, ...]:
-    """Probabilities [rows, classes] and statuses [rows], in every process. `options` are the Trainer's."""
-    scorer = _Scorer(graph, rows, batch_size, workers)
-    make_trainer({**options, **WHOLE_AND_EXACT}).test(scorer, verbose=False)
-    return scorer.answers
+    model: Classifier, rows: Sequence[Row], options: Mapping[str, Any], batch_size: int, workers: int | None
+) -> Prediction:
+    """In every process. `options` are the Trainer's."""
+    data = PhotoDataModule(batch_size=batch_size, workers=workers)
+    data.manifest = Manifest(replace(row, split="test") for row in rows)
+    model.graph.for_speed()
+    with TemporaryDirectory() as scratch, quietly():
+        file = Path(scratch, "answers.pt")
+        make_trainer({**options, **WHOLE_AND_EXACT}, [_Collect(file)]).test(model, data, verbose=False)
+        return Prediction(*(part[: len(rows)] for part in torch.load(file, weights_only=True)))
 
 
-class _Scorer(LightningModule):
-    def __init__(
-        self, graph: InferenceGraph, rows: Sequence[Row], batch_size: int, workers: int | None
-    ) -> None:
-        super().__init__()
-        self.graph, self.rows, self.batch_size, self.workers = graph, rows, batch_size, workers
-        self.batches: list[tuple[Tensor, Tensor]] = []
+class _Collect(Callback):
+    """Into a file, since a forked process returns nothing else."""
 
-    def test_dataloader(self) -> Any:
-        load = partial(_as_predict_sees, self.rows, self.graph.image_size)
-        loader = ordered_loader(
-            load, len(self.rows), self.trainer, batch_size=self.batch_size, workers=self.workers
-        )
-        self.steps = iter(track(range(len(loader)), "Scoring", len(loader)))
-        return loader
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.batches: list[Prediction] = []
 
-    def test_step(self, images: Tensor) -> None:
+    def on_test_start(self, trainer: Trainer, task: LightningModule) -> None:
+        steps = int(trainer.num_test_batches[0])
+        self.steps = iter(track(range(steps), "Scoring", steps))
         next(self.steps)
-        self.batches.append(self.graph.answer(channels_first(images)))
 
-    def on_test_epoch_end(self) -> None:
+    def on_test_batch_end(self, trainer: Trainer, task: LightningModule, outputs: Any, *_: Any) -> None:
+        self.batches.append(Prediction(**outputs))
         next(self.steps, None)
-        parts = (torch.cat(part) for part in zip(*self.batches, strict=True))
-        self.answers = tuple(gather_in_order(part, len(self.rows), self.trainer).cpu() for part in parts)
 
-
-def _as_predict_sees(rows: Sequence[Row], side: int, draw: Draw) -> Tensor:
-    """Not from the cache, whose rounding to whole grey levels would move the probabilities a little."""
-    photo = torch.tensor(read_photo(rows[draw.item].path, 2 * side))
-    return squeeze(channels_first(photo[None]), side)[0].permute(1, 2, 0)
+    def on_test_end(self, trainer: Trainer, task: LightningModule) -> None:
+        parts = [gather_in_order(torch.cat(part), trainer) for part in zip(*self.batches, strict=True)]
+        with atomic(self.file) as partial:
+            torch.save(parts, partial)

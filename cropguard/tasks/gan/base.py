@@ -1,47 +1,26 @@
 """What the GANs' LightningModules share."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
 
 import torch
+from lightning import Callback
+from lightning.pytorch.callbacks import StochasticWeightAveraging, WeightAveraging
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from cropguard.data.modules.unpaired import Route
-from cropguard.nn.gan.guided_translator import GuidedTranslator
-from cropguard.nn.gan.translator import Translator
+from cropguard.data.labels.routes import Route, choose_routes
+from cropguard.data.modules.unpaired import Leaves
+from cropguard.runs.checkpoints import KEY, read_checkpoint
 from cropguard.tasks.base import Task
+from cropguard.tasks.gan.design import GanSpec
+from cropguard.tasks.leak_check import LeakCheck
+from cropguard.tasks.stored_record import record_of
 
 AVERAGING = 0.001  # the least weight of the newest generator in the averaged one
-ONE_GENERATOR = ("cdcgan", "sr")  # the others translate, there and back
 
-
-@dataclass(frozen=True, kw_only=True)
-class GanSpec:
-    """All that defines the networks and their losses. `AugmentSettings` explains the fields."""
-
-    classes: list[str]
-    routes: list[Route]
-    seen: list[str]  # fingerprints of the training photos
-    gan: str
-    plain: bool
-    size: int
-    width: int
-    blocks: int
-    learning_rate: float
-    cycle_weight: float
-    activation_weight: float
-    identity_weight: float
-    texture_weight: float
-    smooth_l1_threshold: float
-    activation_network: str
-    activation_layer: int
-    pretrained: bool
-
-    def generator(self, *, backwards: bool) -> nn.Module:
-        sizes: dict[str, Any] = {"classes": len(self.classes), "width": self.width, "blocks": self.blocks}
-        if not self.plain:
-            return GuidedTranslator(**sizes, attention=self.gan == "iar", heals=backwards)
-        return Translator(**sizes, attention=self.gan == "iar")
+Batch = tuple[Leaves, Leaves]
 
 
 class Gan(Task):
@@ -49,36 +28,97 @@ class Gan(Task):
 
     A discriminator's step uses images made before the generator's step, so the two are independent. Each loss
     reaches only its own networks, which gives the same update from a single optimiser.
+
+    Args:
+        classes: Those of the DataModule.
+        routes: Pairs of a source and a target class. By default from healthy to each disease of its crop.
+        design: The other fields of `GanSpec`, such as gan="ar".
     """
 
     kind = "gan"
 
-    def __init__(self, design: GanSpec) -> None:
-        super().__init__(asdict(design))
-        self.design = design
+    def __init__(self, classes: list[str], routes: list[Route] | None = None, **design: Any) -> None:
+        spec = GanSpec.of({"classes": list(classes), "routes": routes or choose_routes(classes), **design})
+        super().__init__(asdict(spec), asdict(spec))
+        self.design = spec
 
-    def generators(self) -> list[tuple[nn.Module, nn.Module]]:
-        """Each averaged generator, with the one that learns."""
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        """The generators' weighted terms; and while training, the discriminators' loss."""
         raise NotImplementedError
 
-    def logged_sum(self, losses: dict[str, Tensor], images: int) -> Tensor:
-        self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=images)
+    def generators(self) -> list[nn.Module]:
+        raise NotImplementedError
+
+    def training_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
+        losses = self.losses(batch)
+        self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(batch[0][0]))
         return torch.stack(list(losses.values())).sum()
+
+    def validation_step(self, batch: Batch, batch_idx: int = 0) -> None:
+        self.log("val_loss", sum(self.losses(batch).values()), sync_dist=True, batch_size=len(batch[0][0]))
+
+    def test_step(self, batch: Batch, batch_idx: int = 0) -> None:
+        self.log("test_loss", sum(self.losses(batch).values()), sync_dist=True, batch_size=len(batch[0][0]))
+
+    def on_train_start(self) -> None:
+        self.train()
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [weight for weight in self.parameters() if weight.requires_grad]
         may_fuse = not self.trainer.gradient_clip_val  # Lightning cannot clip for a fused optimiser
         return torch.optim.Adam(trained, self.design.learning_rate, betas=(0.5, 0.999), fused=may_fuse)
 
-    @torch.no_grad()
-    def on_train_batch_end(self, *_: Any) -> None:
-        """Average about the last tenth of the steps, so that a short run does not keep its random start."""
-        newest = 1.0 if self.design.plain else max(AVERAGING, 10 / (self.global_step + 9))
-        for mean, learning in self.generators():
-            for averaged, weight in zip(_tensors(mean), _tensors(learning), strict=True):
-                if weight.is_floating_point():  # batch norm's statistics too, but not its count
-                    averaged.lerp_(weight, min(newest, 1.0))
+    def configure_callbacks(self) -> list[Callback]:
+        """The paper's form has no averaging, and a Trainer's own takes the place of ours."""
+        averagers = (StochasticWeightAveraging, WeightAveraging)
+        is_averaged = any(isinstance(it, averagers) for it in self.trainer.callbacks)  # type: ignore[attr-defined]
+        averaging = [] if self.design.plain or is_averaged else [RecentAverage()]
+        return [*super().configure_callbacks(), LeakCheck(), *averaging]
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        upgrade_averages(checkpoint)
+
+    @classmethod
+    def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
+        checkpoint = read_checkpoint(path, cls.kind)
+        settings = checkpoint[KEY]["spec"] | changes
+        task = cls(**settings | {"pretrained": False})  # the checkpoint has the frozen network too
+        task.design = GanSpec.of(settings)
+        task.spec = asdict(task.design)
+        task.hparams["pretrained"] = task.design.pretrained
+        task.on_load_checkpoint(checkpoint)
+        task.load_state_dict(checkpoint["state_dict"])
+        task.record = record_of(path, cls.kind)
+        return task
 
 
-def _tensors(network: nn.Module) -> list[Tensor]:
-    return [*network.parameters(), *network.buffers()]
+def as_bytes(images: Tensor) -> Tensor:
+    return ((images.float() + 1) * 127.5).round().clamp(0, 255).byte()
+
+
+class RecentAverage(WeightAveraging):
+    """Of about the last tenth of the steps, so that a short run does not keep its random start."""
+
+    def __init__(self) -> None:
+        super().__init__(multi_avg_fn=_move_averages)
+
+    @property
+    def averaged(self) -> Any:
+        assert self._average_model
+        return self._average_model.module
+
+
+def _move_averages(averages: list[Tensor], newest: list[Tensor], steps: Tensor) -> None:
+    get_ema_multi_avg_fn(1 - max(AVERAGING, 10 / (int(steps) + 10)))(averages, newest, steps)
+
+
+def upgrade_averages(checkpoint: dict[str, Any]) -> None:
+    """Format 1 kept an averaged generator beside each one that learns. Now the state is the averaged one."""
+    state = checkpoint["state_dict"]
+    if averaged := {
+        name.replace("averaged.", "generator.", 1): it for name, it in state.items() if "averaged." in name
+    }:
+        learning = {name: it for name, it in state.items() if "averaged." not in name}
+        checkpoint["state_dict"], checkpoint["current_model_state"] = learning | averaged, learning
+        checkpoint["averaging_state"] = {"n_averaged": torch.tensor(checkpoint.get("global_step", 0))}

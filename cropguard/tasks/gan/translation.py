@@ -5,13 +5,14 @@ set of networks serves all of them.
 """
 
 from collections import Counter
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from cropguard.data.labels.routes import Route
 from cropguard.data.modules.unpaired import Leaves
+from cropguard.errors import UsageError
 from cropguard.nn.backbones.registry import timm_model
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.gan.activations import Activations
@@ -21,7 +22,8 @@ from cropguard.nn.gan.image_pool import ImagePool
 from cropguard.nn.gan.losses import activation_loss, fooling_loss, pixel_loss, telling_loss
 from cropguard.nn.gan.patch_discriminator import PatchDiscriminator
 from cropguard.nn.gan.texture_loss import texture_loss, textures
-from cropguard.tasks.gan.base import Gan, GanSpec
+from cropguard.tasks.gan.base import Batch, Gan, as_bytes
+from cropguard.tasks.gan.design import GanSpec
 
 POOL_SIZE = 50
 
@@ -42,7 +44,6 @@ class Domain(nn.Module):
     def __init__(self, spec: GanSpec, *, backwards: bool) -> None:
         super().__init__()
         self.generator = spec.generator(backwards=backwards)
-        self.averaged = deepcopy(self.generator).requires_grad_(False)
         self.discriminator = PatchDiscriminator(classes=len(spec.classes), width=spec.width)
         self.pool = ImagePool(POOL_SIZE)
 
@@ -53,9 +54,12 @@ class Domain(nn.Module):
         return Images(paint.over(source.pixels, guide.pixels), source.leaf, guide.label)
 
 
-class Translation(Gan):
-    def __init__(self, design: GanSpec) -> None:
-        super().__init__(design)
+class TranslationGAN(Gan):
+    """It takes an UnpairedDataModule's batches: two of (uint8 images, uint8 leaf masks, class indices)."""
+
+    def __init__(self, classes: list[str], routes: list[Route] | None = None, **fields: Any) -> None:
+        super().__init__(classes, routes, **fields)
+        design = self.design
         self.a, self.b = Domain(design, backwards=True), Domain(design, backwards=False)
         self.activations: Activations | None = None
         if design.gan != "cycle" or design.texture_weight:
@@ -63,12 +67,21 @@ class Translation(Gan):
             self.activations = Activations(network, layer=design.activation_layer, rescale=not design.plain)
         tune(self)
 
-    def training_step(self, batch: tuple[Leaves, Leaves]) -> Tensor:
+    def forward(self, sources: Leaves, guides: Leaves) -> Tensor:
+        """uint8 images: each source, with the disease of its guide."""
+        return as_bytes(self.b.translate(self.as_images(sources), self.as_images(guides)).pixels)
+
+    def predict_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
+        images: Tensor = self(*batch)
+        return images
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
         a, b = (self.as_images(leaves) for leaves in batch)
         fake_b, fake_a = self.b.translate(a, b), self.a.translate(b, a)
         losses = self.generator_losses(a, b, fake_a, fake_b)
-        losses["discriminator"] = self.discriminator_loss(a, b, fake_a, fake_b)
-        return self.logged_sum(losses, len(a.label))
+        if self.training:
+            losses["discriminator"] = self.discriminator_loss(a, b, fake_a, fake_b)
+        return losses
 
     def generator_losses(self, a: Images, b: Images, fake_a: Images, fake_b: Images) -> dict[str, Tensor]:
         """The weighted terms of equation 4 (AR-GAN) or 8 (IAR-GAN), then those that help on small data."""
@@ -111,8 +124,12 @@ class Translation(Gan):
         return losses[0] + losses[1]
 
     def as_images(self, leaves: Leaves) -> Images:
-        leaf = torch.ones_like(leaves.leaf).float() if self.design.plain else leaves.leaf / 255
-        return Images(leaves.image / 127.5 - 1, leaf, leaves.label)
+        image, leaf, label = leaves
+        if image.is_floating_point() or leaf.is_floating_point():
+            raise UsageError("The GAN takes images and leaf masks as uint8, from 0 to 255.")
+        return Images(
+            image / 127.5 - 1, torch.ones_like(leaf).float() if self.design.plain else leaf / 255, label
+        )
 
     def _score(self, domain: Domain, images: Tensor, labels: Tensor) -> Tensor:
         return domain.discriminator(images if self.design.plain else diff_augment(images), labels)
@@ -122,12 +139,13 @@ class Translation(Gan):
         halves = [features.chunk(2) for features in maps]
         return [first for first, _ in halves], [second for _, second in halves]
 
-    def generators(self) -> list[tuple[nn.Module, nn.Module]]:
-        return [(domain.averaged, domain.generator) for domain in (self.a, self.b)]
+    def generators(self) -> list[nn.Module]:
+        return [self.a.generator, self.b.generator]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
         checkpoint["pools"] = [self.a.pool.held, self.b.pool.held]
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
         self.a.pool.held, self.b.pool.held = checkpoint["pools"]

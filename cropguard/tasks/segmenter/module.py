@@ -1,23 +1,28 @@
 """Training the segmenter, on masks of leaf and lesion and on masks of lesions alone."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
+from typing import Any, Self
 
 import torch
 import torch.nn.functional as F
+from lightning import Callback
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor, nn
 from torchmetrics.classification import BinaryJaccardIndex
 
 from cropguard.data.modules.scenes import LEAF_KNOWN, LEAF_PLANE, LESION_PLANE
+from cropguard.data.photo.mask_values import LESION
 from cropguard.errors import CropGuardError, UsageError
-from cropguard.nn.cpu.fusion import fuse_for_cpu
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.segmenter import Segmenter
-from cropguard.tasks.base import Task
-from cropguard.tasks.optimizers import scheduled_optimizer
+from cropguard.runs.checkpoints import read_checkpoint, weights_under
+from cropguard.tasks.base import Task, as_pixels
+from cropguard.tasks.network_callbacks import CpuFusion
+from cropguard.tasks.optimizers import KeepSchedule, scheduled_optimizer
 from cropguard.tasks.segmenter.onnx_file import load_network, save_segmenter
-from cropguard.weights import SEGMENTER
+from cropguard.wording import option
 
 SMOOTHING = 0.003  # of a crop's area: lesions much smaller than this do not dominate its overlap
 
@@ -37,13 +42,15 @@ def segmentation_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
     return 0.5 * entropy[LEAF_PLANE] + entropy[LESION_PLANE] + 1 - (each.mean() + pooled) / 2
 
 
-class Segmentation(Task):
+class LeafSegmenter(Task):
+    """It takes images [N, 3, H, W] with masks [N, H, W] of 0, 1 and 2, or a MaskDataModule's batches."""
+
     kind = "segmenter"
 
     def __init__(
         self,
         *,
-        classes: list[str],
+        collections: list[str] | None = None,
         start: str = "packaged",
         learning_rate: float = 3e-4,
         weight_decay: float = 0.05,
@@ -52,37 +59,31 @@ class Segmentation(Task):
         """The segmenter and how it learns.
 
         Args:
-            classes: The collections of masks that validation reports on.
+            collections: The folders of masks that validation reports on apart.
             start: The weights to start from: packaged, imagenet (the encoder alone), or a segmenter's file.
             learning_rate: The peak rate of AdamW, which then falls as a cosine.
             weight_decay: Not applied to biases and norms.
             warmup: Share of the steps over which the rate rises.
         """
-        super().__init__({})
+        super().__init__({}, {name: it for name, it in locals().items() if name not in ("self", "__class__")})
         if min(learning_rate, weight_decay) < 0 or not 0 <= warmup <= 1:
             raise UsageError("Rates cannot be negative, and warmup runs from 0 to 1.")
         self.network = tune(_starting_network(start))
         # With masks of lesions alone, fine-tuning would forget what a leaf is. The starting weights remember.
         self.teacher = None if start == "imagenet" else deepcopy(self.network).requires_grad_(False)
-        self.learning_rate, self.weight_decay, self.warmup = learning_rate, weight_decay, warmup
-        self.collections = classes
-        self.overlaps = nn.ModuleList(BinaryJaccardIndex(zero_division=1) for _ in classes)
+        self.collections = collections if len(collections or ()) > 1 else None
+        self.overlaps = nn.ModuleList(BinaryJaccardIndex(zero_division=1) for _ in self.collections or [""])
 
     def forward(self, photos: Tensor, network: nn.Module | None = None) -> Tensor:
-        """Logits [N, 2, S, S] for uint8 photos [N, S, S, 3]."""
-        logits = (network or self.network)(photos.permute(0, 3, 1, 2).float())
+        """Logits of leaf and lesion [N, 2, H, W]. The sides must be multiples of 32."""
+        logits = (network or self.network)(as_pixels(photos).float())
         return F.interpolate(logits.float().contiguous(), scale_factor=2.0, mode="bilinear")
-
-    def on_fit_start(self) -> None:
-        if self.device.type == "cpu":
-            fuse_for_cpu(self.network, 64)
 
     def on_train_epoch_start(self) -> None:
         self.network.train()
 
-    def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        photos, targets = batch
-        planes = targets.permute(0, 3, 1, 2).contiguous() / 255
+    def training_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> Tensor:
+        photos, planes = batch[0], _planes(batch[1])
         if self.teacher and (unknown := planes[:, LEAF_KNOWN] < 1).any():
             remembered = self(photos, self.teacher.eval())[:, LEAF_PLANE].sigmoid()
             planes[:, LEAF_PLANE] = planes[:, LEAF_PLANE].where(~unknown, remembered)
@@ -91,31 +92,57 @@ class Segmentation(Task):
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(photos))
         return loss
 
-    def validation_step(self, batch: tuple[Tensor, Tensor, Tensor]) -> None:
-        photos, targets, collections = batch
-        found, true = (self(photos) > 0).all(dim=1), targets[..., LESION_PLANE] > 127
-        for index, (name, overlap) in enumerate(zip(self.collections, self.overlaps, strict=True)):
-            assert isinstance(overlap, BinaryJaccardIndex)
-            if (chosen := collections == index).any():
-                overlap.update(found[chosen], true[chosen])
-            self.log(f"val_lesion_iou_{name}" if len(self.collections) > 1 else "val_lesion_iou", overlap)
+    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
+        self._score("val", batch)
+
+    def test_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
+        self._score("test", batch)
+
+    def predict_step(self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0) -> Tensor:
+        """Masks [N, H, W]: 0 background, 1 leaf, 2 lesion."""
+        found = self(batch if isinstance(batch, Tensor) else batch[0]) > 0
+        masks: Tensor = found[:, LEAF_PLANE].byte() + found.all(dim=1)
+        return masks
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        return scheduled_optimizer(
-            self.network.parameters(),
-            optimizer="adamw",
-            learning_rate=self.learning_rate,
-            weight_decay=self.weight_decay,
-            schedule="cosine",
-            warmup=self.warmup,
-            steps=self.trainer.estimated_stepping_batches,
-            may_fuse=not self.trainer.gradient_clip_val,
-        )
+        rates = {name: self.hparams[name] for name in ("learning_rate", "weight_decay", "warmup")}
+        return scheduled_optimizer(self.network.parameters(), self.trainer, **rates)
 
-    def on_fit_end(self) -> None:
-        if self.trainer.is_global_zero:
-            with torch.autocast(self.device.type, enabled=False):
-                save_segmenter(self.network, Path(self.trainer.default_root_dir) / SEGMENTER.name)
+    def configure_callbacks(self) -> list[Callback]:
+        return [*super().configure_callbacks(), CpuFusion("network", 64), KeepSchedule()]
+
+    def save(self, path: Path) -> None:
+        """The file that `cropguard segment` takes as its model."""
+        save_segmenter(self.network, Path(path))
+
+    def _score(self, split: str, batch: Sequence[Tensor]) -> None:
+        found, true = self.predict_step(batch) == LESION, _planes(batch[1])[:, LESION_PLANE] > 0.5
+        indices = batch[2] if len(batch) > 2 else found.new_zeros(len(found), dtype=torch.long)
+        for index, (name, overlap) in enumerate(zip(self.collections or [""], self.overlaps, strict=True)):
+            assert isinstance(overlap, BinaryJaccardIndex)
+            if (chosen := indices == index if name else indices >= 0).any():
+                overlap.update(found[chosen], true[chosen])
+            self.log(f"{split}_lesion_iou{name and '_'}{name}", overlap)
+
+    @classmethod
+    def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
+        checkpoint = read_checkpoint(path, cls.kind)
+        settings = checkpoint.get("hyper_parameters", {}) | changes
+        task = cls(**settings | {"start": "packaged"})
+        task.hparams.update(settings)
+        task.network.load_state_dict(weights_under(checkpoint, "network"))
+        task.teacher = None
+        if remembered := weights_under(checkpoint, "teacher"):
+            task.teacher = deepcopy(task.network).requires_grad_(False)
+            task.teacher.load_state_dict(remembered)
+        return task
+
+
+def _planes(targets: Tensor) -> Tensor:
+    """From 0 to 1: leaf, lesion, and where each of them is known."""
+    if targets.ndim == 4:
+        return targets.contiguous() / 255
+    return torch.stack([targets > 0, targets == LESION, targets >= 0, targets >= 0], dim=1).float()
 
 
 def _starting_network(start: str) -> Segmenter:
@@ -124,10 +151,11 @@ def _starting_network(start: str) -> Segmenter:
             return Segmenter(pretrained=True)
         except CropGuardError as error:
             raise CropGuardError(
-                "Could not download the ImageNet weights. Go online, or use --model.start packaged."
+                f"Could not download the ImageNet weights. Go online, or use {option('model.start')} "
+                "packaged."
             ) from error
     if start != "packaged" and not Path(start).exists():
         raise UsageError(
-            f"--model.start is packaged, imagenet or a segmenter's file, and there is no {start}."
+            f"{option('model.start')} is packaged, imagenet or a segmenter's file, and there is no {start}."
         )
     return load_network(None if start == "packaged" else Path(start))

@@ -62,7 +62,7 @@ def test_folders_with_one_reading(names, labels, caplog):
 )
 def test_folders_with_two_readings_stop_until_the_level_is_named(names, labels):
     folders(names)
-    with pytest.raises(UsageError, match=r"(?s)class_level 2: .*class_level 1,2: .*class_level 1: "):
+    with pytest.raises(UsageError, match=r"(?s)class_level` 2: .*class_level` 1,2: .*class_level` 1: "):
         found()
     assert found(class_level=2) == labels
 
@@ -88,9 +88,9 @@ def test_a_detection_set_is_called_one(annotation):
 def test_columns_are_listed_and_can_be_named():
     folders("pics pics")
     put("sheet.csv", "Foto,Art,Befund,Teil,Topf\np0.jpg,Rice,blast,train,1\np1.jpg,Corn,rust,test,2")
-    with pytest.raises(UsageError, match="path_column one of: Foto, Art"):
+    with pytest.raises(UsageError, match="path_column` one of: Foto, Art"):
         found()
-    with pytest.raises(UsageError, match='label_column "Befund": blast, rust'):
+    with pytest.raises(UsageError, match='label_column` "Befund": blast, rust'):
         found(path_column="Foto")
     named = {"path_column": "Foto", "label_column": "Art,Befund", "split_column": "Teil", "group_by": "Topf"}
     assert found("split", "group", **named) == "Rice___blast:train:1 Corn___rust:test:2"
@@ -110,7 +110,7 @@ def test_label_studio(cell):
 def test_two_label_columns_that_differ_stop():
     folders("img img")
     put("labels.csv", "file,class,disease\np0,Rice,blast\np1,Rice,healthy")
-    with pytest.raises(UsageError, match=r'(?s)label_column "disease".*label_column "class"'):
+    with pytest.raises(UsageError, match=r'(?s)label_column` "disease".*label_column` "class"'):
         found()
 
 
@@ -169,7 +169,7 @@ def test_workbooks():
     workbook(train=[["p0", "锈病"]], test=[["p1", "b"]])
     assert found("split") == "锈病:train b:test"
     workbook(June=[["p0", "a"]], July=[["p1", "b"]])
-    with pytest.raises(UsageError, match=r"June, July\. Give --data\.sheet"):
+    with pytest.raises(UsageError, match=r"June, July\. Give `data\.sheet"):
         found()
     assert found(sheet="July") == "b"
     put("labels.csv", "path,label\np0,saved")

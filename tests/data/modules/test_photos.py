@@ -1,28 +1,39 @@
 import colorsys
-from types import SimpleNamespace
+import shutil
+from collections import defaultdict
 
 import numpy as np
 import pytest
+import tiny
 import torch
-from lightning import Trainer
+from lightning import LightningModule
 
+import cropguard
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.modules.photos import PhotoDataModule, PhotoOptions
 from cropguard.data.modules.transforms import Augmenter
 
 
-def batches(rows, epoch=0, rank=0, world=1, length=(4, -1), **options):
-    manifest = Manifest(rows)
-    data = PhotoDataModule(PhotoOptions(image_size=32, batch_size=2, **options), manifest, manifest.classes)
-    strategy = SimpleNamespace(root_device=torch.device("cpu"))
-    data.trainer = SimpleNamespace(
-        fit_loop=Trainer(logger=False).fit_loop, global_rank=rank, world_size=world, strategy=strategy
-    )
-    data.trainer.accumulate_grad_batches = 1
-    data.trainer.max_epochs, data.trainer.max_steps = length
-    data.trainer.fit_loop.epoch_progress.current.processed = epoch
-    images, labels, _ = zip(*data.train_dataloader(), strict=True)
-    return torch.cat(images), torch.cat(labels)
+class Recorder(LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(()))
+        self.epochs = defaultdict(list)
+
+    def training_step(self, batch):
+        self.epochs[self.current_epoch].append(batch)
+        return self.weight * 0
+
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters())
+
+
+def epochs(rows, length=(4, -1), **options):
+    """The images and the labels of each."""
+    data, recorder = PhotoDataModule(image_size=32, batch_size=2, **options), Recorder()
+    data.manifest = Manifest(rows)
+    tiny.trainer(max_epochs=length[0], max_steps=length[1]).fit(recorder, data)
+    return [[torch.cat(part) for part in zip(*batches, strict=True)] for batches in recorder.epochs.values()]
 
 
 @pytest.fixture
@@ -32,20 +43,41 @@ def one_photo(sample):
 
 def test_augmentation_differs_between_workers_and_between_epochs(one_photo):
     rows = [Row(one_photo, "rust", "leaf", "train")] * 8
-    views = torch.cat([batches(rows, epoch, workers=2)[0] for epoch in range(2)])
+    views = torch.cat([images for images, _ in epochs(rows, (2, -1), workers=2)])
     assert len(views.unique(dim=0)) == 16
-    assert torch.equal(views[:8], batches(rows, workers=0)[0])
+    assert torch.equal(views[:8], epochs(rows, (1, -1), workers=0)[0][0])
 
 
-def test_processes_share_an_epoch_between_them(one_photo):
-    rows = [Row(one_photo, str(index), "leaf", "train") for index in range(8)]
-    drawn = torch.cat([batches(rows, rank=rank, world=2)[1] for rank in range(2)])
-    assert sorted(drawn.tolist()) == list(range(8))
+def test_the_loaders_need_no_trainer(sample):
+    data = PhotoDataModule(root=sample, image_size=32, batch_size=4)
+    images, labels = next(iter(data.train_dataloader()))
+    assert (images.shape, images.dtype, labels.shape) == ((4, 3, 32, 32), torch.uint8, (4,))
+    tested = torch.cat([labels for _, labels in data.test_dataloader()])
+    assert [data.classes[index] for index in tested] == [row.label for row in data.manifest.select("test")]
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("MaizeDataModule", ["Corn___healthy", "Corn___rust"]),
+        ("CucumberDataModule", ["Cucumber___blight", "Cucumber___powdery_mildew"]),
+        (
+            "PlantVillageDataModule",
+            ["Corn___healthy", "Corn___rust", "Cucumber___blight", "Cucumber___powdery_mildew"],
+        ),
+    ],
+)
+def test_a_named_datamodule_keeps_its_classes(sample, name, kept):
+    for label in tiny.CLASSES:
+        shutil.copytree(
+            sample / label, f"data/{'Corn' if label in ('healthy', 'rust') else 'Cucumber'}___{label}"
+        )
+    assert getattr(cropguard, name)().classes == kept
 
 
 def test_balance_draws_a_rare_class_as_often_as_a_common_one(one_photo):
     rows = [Row(one_photo, label, "leaf", "train") for label in ["common"] * 19 + ["rare"]]
-    labels = batches(rows, balance=True, epoch_size=400, augment=[])[1]
+    labels = epochs(rows, (1, -1), balance=True, epoch_size=400, augment=[])[0][1]
     assert len(labels) == 400
     assert labels.float().mean() == pytest.approx(0.5, abs=0.07)
 
@@ -56,7 +88,7 @@ def test_the_last_half_of_training_has_as_many_steps_but_no_synthetic_image(one_
     rows = [
         Row(one_photo, origin, "leaf", "train", origin, one_photo) for origin in ("real", "synthetic") * 4
     ]
-    drawn = [batches(rows, epoch, length=length, balance=balance)[1] for epoch in range(4)]
+    drawn = [labels for _, labels in epochs(rows, length, balance=balance)]
     assert [(len(labels), int(labels.sum())) for labels in drawn] == [(8, 4), (8, 4), (8, 0), (8, 0)]
 
 

@@ -18,7 +18,7 @@ from cropguard.deploy.app.build import App, check_app, write_app
 from cropguard.deploy.app.preview_server import local_server
 from cropguard.deploy.app.web_runtime import runtime_files
 from cropguard.deploy.export import export
-from cropguard.errors import CropGuardError, UsageError
+from cropguard.errors import UsageError
 
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=60_000)
@@ -29,10 +29,6 @@ def web(trained, tmp_path_factory):
     """An export that answers every photo, with markup in each class's name."""
     import torch
 
-    try:
-        runtime_files(None)
-    except CropGuardError as error:
-        pytest.skip(str(error))
     folder, checkpoint = tmp_path_factory.mktemp("web"), torch.load(trained / "best.ckpt")
     spec = checkpoint["cropguard"]["spec"]
     spec["classes"] = [f"{name} {MARKUP}" for name in spec["classes"]]

@@ -50,7 +50,7 @@ def test_a_teacher_alone_teaches_unlabelled_photos(trained, sample):
         recipe("few", model__teacher=str(trained), data__unlabelled=str(sample), trainer__max_epochs=1)
     )
     assert torch.load(folder / "last.ckpt")["global_step"] == sum(row.split == "train" for row in rows) // 8
-    with pytest.raises(UsageError, match=r"--model\.teacher"):
+    with pytest.raises(UsageError, match=r"`model\.teacher`"):
         fit(recipe("few", data__unlabelled=str(sample)))
 
 
@@ -80,7 +80,9 @@ def test_held_out_photos_and_their_copies_are_no_extras(trained):
 def test_starting_from_a_classifier_takes_its_network_and_what_it_has_seen(trained, sample):
     write_sample(Path("data"), per_class=5, size=64, seed=3)
     shutil.rmtree("data/rust")
-    folder = fit(recipe("data", model__start=str(trained), model__backbone="cpdm", trainer__max_epochs=0))
+    with pytest.raises(UsageError, match="is a test_efficientnet"):
+        fit(recipe("data", model__start=str(trained), model__backbone="cpdm"))
+    folder = fit(recipe("data", model__start=str(trained), model__backbone=None, trainer__max_epochs=0))
     (new, spec), (old, _) = (load_classifier(run / "best.ckpt") for run in (folder, trained))
     assert (spec["backbone"], len(spec["classes"])) == ("test_efficientnet", 3)
     torch.testing.assert_close(new.backbone.state_dict(), old.backbone.state_dict())

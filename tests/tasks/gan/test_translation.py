@@ -3,17 +3,17 @@ import torch
 from torch import nn
 
 from cropguard.augment.settings import AugmentSettings
-from cropguard.augment.training import design_for
+from cropguard.augment.training import gan_for
 from cropguard.data.modules.unpaired import Leaves
 from cropguard.nn.gan.translator import Paint
-from cropguard.tasks.gan.translation import Images, Translation
+from cropguard.tasks.gan.translation import Images
 
 
 def make(**changes):
     torch.manual_seed(0)
     settings = AugmentSettings(pretrained=False, width=4, blocks=1, **changes)
     settings = settings.filled(on_gpu=False, has_length=True)
-    return Translation(design_for(settings, {"a": [], "b": []}, [("a", "b")])).train()
+    return gan_for(settings, [("a", "b")]).train()
 
 
 def images(label):

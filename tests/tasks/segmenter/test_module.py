@@ -1,5 +1,4 @@
 import math
-import os
 import shutil
 from pathlib import Path
 
@@ -88,7 +87,8 @@ def test_fine_tuning_writes_a_segmenter_that_segment_takes(cli, mixed):
     assert not torch.equal(stored, load_network().head.weight)
     assert cli("segment", "--model", "mine", "--output", "out").status == 0
     assert len(list(Path("out/masks").rglob("*.png"))) == 6
-    os.utime(next(mixed.rglob("masks/*.png")), (0, 0))
+    mask = next(mixed.rglob("masks/*.png"))
+    Image.open(mask).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(mask)
     assert cli("fit", "--config", "segmenter.yaml", *small, "--output", "mine", "--resume").status == 2
 
 

@@ -1,4 +1,4 @@
-"""Callbacks that every training gets."""
+"""The callbacks of a training that CropGuard runs itself, into a run's folder."""
 
 import logging
 import math
@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import torch
 from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.callbacks import Checkpoint, StochasticWeightAveraging
 
 from cropguard.errors import CropGuardError
-from cropguard.io.files import write_csv
+from cropguard.io.files import FileInUseError, write_csv
 from cropguard.progress import track
+from cropguard.runs.checkpoints import RECORD_STATE, all_finite, read_checkpoint
 from cropguard.runs.model_lookup import BEST, LAST
 
 log = logging.getLogger(__name__)
@@ -30,7 +32,7 @@ class SeedEachEpoch(Callback):
         torch.manual_seed(int(entropy.generate_state(1)[0]))
 
 
-class SaveEachEpoch(Callback):
+class SaveEachEpoch(Checkpoint):
     """Writes last.ckpt, best.ckpt and metrics.csv, and stops training before a NaN can reach them.
 
     Lightning's ModelCheckpoint forgets its best score when a run's folder moves, and its CSVLogger erases
@@ -65,8 +67,7 @@ class SaveEachEpoch(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, task: LightningModule) -> None:
         scores = {name: float(value) for name, value in trainer.callback_metrics.items()}
-        weights = (tensor for tensor in task.state_dict().values() if tensor.is_floating_point())
-        is_finite = all(map(math.isfinite, scores.values())) and all(w.isfinite().all() for w in weights)
+        is_finite = all(map(math.isfinite, scores.values())) and all_finite(task.state_dict())
         if not trainer.strategy.reduce_boolean_decision(is_finite):
             self._stop(trainer)
         has_best = trainer.strategy.broadcast((self.folder / BEST).exists())
@@ -84,10 +85,25 @@ class SaveEachEpoch(Callback):
         shown = "  ".join(f"{name} {value:.3f}" for name, value in scores.items())
         log.info("Epoch %d: %s  (%.1f s)", epoch, shown, seconds)
 
+    def on_fit_end(self, trainer: Trainer, task: Any) -> None:
+        """After the task's own callbacks, so that best.ckpt gets the calibration."""
+        self._write_history(trainer)
+        if not trainer.strategy.broadcast((self.folder / LAST).exists()):  # there was no epoch to run
+            trainer.save_checkpoint(self.folder / LAST, weights_only=False)
+        if self.monitor and trainer.is_global_zero:
+            best = read_checkpoint(self.folder / (BEST if (self.folder / BEST).exists() else LAST), task.kind)
+            best["state_dict"] = task.state_dict()
+            task.on_save_checkpoint(best)
+            trainer.strategy.checkpoint_io.save_checkpoint(best, self.folder / BEST)
+        trainer.strategy.checkpoint_io.teardown()  # an asynchronous plugin finishes its writing
+
     def _write_history(self, trainer: Trainer) -> None:
         if trainer.is_global_zero and self.history:
             columns = list(dict.fromkeys(name for row in self.history for name in row))
-            write_csv(self.folder / "metrics.csv", columns, self.history)
+            try:
+                write_csv(self.folder / "metrics.csv", columns, self.history)
+            except FileInUseError as error:  # Excel locks a file that it shows
+                log.warning("Training goes on, and metrics.csv is written when it can be. %s", error)
 
     def _stop(self, trainer: Trainer) -> None:
         kept = f" The last good checkpoint is {self.folder / LAST}." if (self.folder / LAST).exists() else ""
@@ -95,6 +111,19 @@ class SaveEachEpoch(Callback):
             f"The loss became NaN or infinite in epoch {trainer.current_epoch + 1}, so training stopped."
             f"{kept} Start again with a lower learning rate."
         )
+
+
+class RestoreBest(Callback):
+    """Leaves the model with its best epoch's weights, unless the training ended by averaging them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.file = folder / BEST
+
+    def on_fit_end(self, trainer: Trainer, task: Any) -> None:
+        is_averaged = any(isinstance(it, StochasticWeightAveraging) for it in trainer.callbacks)  # type: ignore[attr-defined]
+        if trainer.strategy.broadcast(self.file.exists()) and not is_averaged:
+            weights = read_checkpoint(self.file, task.kind)["state_dict"]
+            task.load_state_dict(weights | {RECORD_STATE: task.get_extra_state()})
 
 
 class ReportProgress(Callback):

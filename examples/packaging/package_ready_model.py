@@ -1,9 +1,9 @@
 """Stores a run's classifier as the packaged ready model.
 
-    python examples/package_ready_model.py RUN
+    python examples/packaging/package_ready_model.py RUN
 
 The one file is an ONNX graph with half-precision weights under their torch names. So `predict` runs it
-without torch, and `fit --model.start ready` reads it back.
+without torch, and `fit --model.start ready` reads it back. The record of its photos goes beside it.
 """
 
 import json
@@ -17,9 +17,12 @@ from cropguard.deploy.metadata import metadata_of
 from cropguard.io.onnx_weights import narrow_weights
 from cropguard.runs.checkpoints import load_classifier
 from cropguard.runs.model_lookup import find_model
-from cropguard.weights import READY
+from cropguard.tasks.stored_record import record_of
+from cropguard.weights import READY, READY_RECORD
 
-graph, spec = load_classifier(find_model(Path(sys.argv[1])))
+checkpoint = find_model(Path(sys.argv[1]))
+graph, spec = load_classifier(checkpoint)
+READY_RECORD.write_bytes(record_of(checkpoint).to_bytes())
 metadata = json.dumps(metadata_of(graph, spec) | {"spec": spec})
 model = as_onnx(nn.Sequential(nn.Identity(), graph).eval(), metadata, named=True)
 narrow_weights(model, "float16")

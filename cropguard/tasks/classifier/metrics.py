@@ -1,9 +1,10 @@
-"""The validation loss that picks the best epoch."""
+"""The scores that a classifier logs."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torchmetrics import Metric
+from torchmetrics.classification import MulticlassStatScores
 
 from cropguard.data.modules.views import IGNORED
 
@@ -35,3 +36,11 @@ class TemperedLoss(Metric):
 
     def compute(self) -> Tensor:
         return self.totals.min() / self.photos
+
+
+class MacroF1(MulticlassStatScores):
+    """Over the classes that have photos. torchmetrics' own also counts those that were only predicted."""
+
+    def compute(self) -> Tensor:
+        hits, false_alarms, _, misses = self._final_state()
+        return (2 * hits / (2 * hits + false_alarms + misses))[hits + misses > 0].mean()

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from cropguard.data.modules.views import IGNORED
-from cropguard.tasks.classifier.tempered_loss import TemperedLoss
+from cropguard.tasks.classifier.metrics import TemperedLoss
 
 
 @pytest.mark.parametrize("boldness", [0.25, 1, 4])

@@ -29,4 +29,4 @@ for axes, (title, picture) in zip(figure.subplots(1, 3), panels.items(), strict=
     axes.imshow(picture, interpolation="lanczos")
     axes.set_title(title, fontsize=11)
     axes.set_axis_off()
-figure.savefig(Path(__file__).parents[1] / "docs/diagnosis.png", dpi=100)
+figure.savefig(Path(__file__).parents[2] / "docs/diagnosis.png", dpi=100)

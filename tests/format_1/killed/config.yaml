@@ -1,0 +1,95 @@
+task: classification
+seed_everything: 0
+model:
+  backbone: resnet10t
+  backbone_args:
+    channels:
+    - 8
+    - 8
+    - 8
+    - 8
+    stem_width: 4
+  pretrained: false
+  start: null
+  teacher: null
+  frozen: 0.2
+  frozen_statistics: true
+  head_first: true
+  optimizer: adamw
+  learning_rate: 0.01
+  weight_decay: 0.05
+  schedule: cosine
+  warmup: 0.1
+  label_smoothing: 0.1
+  dropout: 0.2
+  error_rate: 0.1
+data:
+  root: data
+  val: 0.15
+  test: 0.15
+  split_seed: 0
+  preset: null
+  grouping: all
+  folds: null
+  fold: 0
+  group_by: null
+  hold_out: null
+  also: []
+  class_map: null
+  image_size: 32
+  train_scale: 1.0
+  batch_size: 8
+  augment:
+  - crop
+  - turn
+  - brightness
+  - contrast
+  balance: false
+  real_finish: 0.5
+  epoch_size: null
+  min_epoch_size: 0
+  backgrounds: null
+  unlabelled: null
+  views: 1
+  workers: null
+trainer:
+  accelerator: auto
+  strategy: auto
+  devices: auto
+  num_nodes: 1
+  precision: 32-true
+  logger: false
+  callbacks: null
+  fast_dev_run: false
+  max_epochs: 3
+  min_epochs: null
+  max_steps: -1
+  min_steps: null
+  max_time: null
+  limit_train_batches: null
+  limit_val_batches: null
+  limit_test_batches: null
+  limit_predict_batches: null
+  overfit_batches: 0.0
+  val_check_interval: null
+  check_val_every_n_epoch: 1
+  num_sanity_val_steps: 0
+  log_every_n_steps: null
+  enable_checkpointing: false
+  enable_progress_bar: false
+  enable_model_summary: false
+  accumulate_grad_batches: 1
+  gradient_clip_val: null
+  gradient_clip_algorithm: null
+  deterministic: null
+  benchmark: null
+  inference_mode: true
+  use_distributed_sampler: false
+  profiler: null
+  detect_anomaly: false
+  barebones: false
+  plugins: null
+  sync_batchnorm: false
+  reload_dataloaders_every_n_epochs: 0
+  enable_autolog_hparams: true
+  model_registry: null
