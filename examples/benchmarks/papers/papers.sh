@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Every figure in docs/methods.md. Each name is one run or one table, and gets a folder of that name here.
+# Every figure in docs/results/papers.md. Each name is one run or one table, and gets a folder of that name here.
 #
-#   bash examples/benchmarks/papers.sh FULL_PLANTVILLAGE ../shared/data NAME...
+#   bash examples/benchmarks/papers/papers.sh FULL_PLANTVILLAGE ../shared/data NAME...
 set -euo pipefail
 full=$1 shared=$2
 shift 2

@@ -1,6 +1,6 @@
 """A split of PlantVillage on which one training gives both the papers' kind of score and the honest one.
 
-    python examples/benchmarks/paper_split.py PLANTVILLAGE PRESET VAL TEST OUTPUT
+    python examples/benchmarks/papers/paper_split.py PLANTVILLAGE PRESET VAL TEST OUTPUT
     cropguard fit --config mobilenet.yaml --data.root OUTPUT && cropguard test
 
 A tenth of the leaves are held out whole. The other photos are split at random, in the paper's shares, so that
