@@ -18,7 +18,7 @@ from torch.nn import functional as F
 from cropguard.augment.full_resolution import Canvas, Painter, Painting, as_tensor
 from cropguard.augment.screening import NEAR_COPY, Judge, drawing_fault, is_near_copy, pixel_fault
 from cropguard.augment.sheets import preview, save_image
-from cropguard.augment.single_generator_sampling import Maker
+from cropguard.augment.trained_generators import Maker
 from cropguard.data.manifest import Row
 from cropguard.data.modules.loaders import Draw, ordered_loader
 from cropguard.data.modules.unpaired import ORIENTATIONS, First

@@ -15,7 +15,7 @@ from lightning.pytorch.callbacks import Timer
 from cropguard.augment.full_resolution import Painter
 from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import PAIRS_A_ROW, preview, save_sheet
-from cropguard.augment.single_generator_sampling import Maker
+from cropguard.augment.trained_generators import Maker
 from cropguard.data.labels.routes import Route
 from cropguard.data.manifest import Manifest, Row, by_class
 from cropguard.data.modules.unpaired import UnpairedDataModule
