@@ -78,17 +78,14 @@ class InferenceGraph(nn.Module):
     def features(self, images: Tensor) -> Tensor:
         """Of images, or of the tokens [N, T, C] that a frozen transformer has made of them."""
         backbone: Any = self.backbone
-        features: Tensor = backbone.pool(images) if images.ndim == 3 else backbone(self.normalise(images))
-        return features
+        return backbone.pool(images) if images.ndim == 3 else backbone(self.normalise(images))
 
     def logits(self, images: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.dropout(self.features(images)))
-        return logits
+        return self.head(self.dropout(self.features(images)))
 
     def answer(self, images: Tensor) -> tuple[Tensor, Tensor]:
         features = self.features(images)
-        answers: tuple[Tensor, Tensor] = self.refusals(features.float(), self.head(features).float())
-        return answers
+        return self.refusals(features.float(), self.head(features).float())
 
     def takes(self, side: int) -> bool:
         """Whether the backbone works on images of another size. Most transformers do not."""

@@ -22,11 +22,8 @@ def prune(network: nn.Module, share: float, batches: Iterable[Tensor]) -> None:
         F.cross_entropy(logits, logits.argmax(dim=1), label_smoothing=0.1).backward()
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
     # A narrow layer, such as MobileNet's bottlenecks, costs little and carries everything.
-    spared = [
-        layer
-        for layer in layers
-        if getattr(layer, "groups", 1) == 1 and layer.weight.shape[0] <= layer.weight.shape[1] // 2
-    ]
+    ungrouped = (layer for layer in layers if getattr(layer, "groups", 1) == 1)
+    spared = [layer for layer in ungrouped if layer.weight.shape[0] <= layer.weight.shape[1] // 2]
     torch_pruning.pruner.BasePruner(
         network,
         images[:1],

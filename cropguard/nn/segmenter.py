@@ -5,6 +5,7 @@ from typing import Literal, Self
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torchvision.ops import Conv2dNormActivation
 
 from cropguard.nn.backbones.registry import timm_model
 from cropguard.weights import SEGMENTER_SIDE
@@ -12,11 +13,6 @@ from cropguard.weights import SEGMENTER_SIDE
 PRETRAINED = "mobilenetv3_large_100.ra_in1k"
 MIN_CONTRAST = 1.0  # grey levels
 MIN_LEAF_SHARE = 0.005
-
-
-def _convolve(inputs: int, outputs: int, kernel: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 def _double(maps: Tensor) -> Tensor:
@@ -30,7 +26,7 @@ class _Merge(nn.Module):
         super().__init__()
         self.coarse = nn.Conv2d(coarse, width, 1, bias=False)
         self.fine = nn.Conv2d(fine, width, 1, bias=False)
-        self.mix = _convolve(width, width, 3)
+        self.mix = Conv2dNormActivation(width, width, 3)
 
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
         return self.mix(self.fine(fine) + _double(self.coarse(coarse)))
@@ -53,7 +49,7 @@ class Segmenter(nn.Module):
         self.stages = nn.ModuleList(
             nn.Sequential(*stage) for stage in (blocks[2], blocks[3] + blocks[4], blocks[5][:2])
         )
-        self.context = _convolve(160, 128)
+        self.context = Conv2dNormActivation(160, 128, 1)
         self.merges = nn.ModuleList([_Merge(128, 112, 64), _Merge(64, 40, 40), _Merge(40, 24, 24)])
         # The last step sees the pixels themselves, so that outlines are finer than the encoder's maps.
         self.colour = nn.Conv2d(3, 8, 2, stride=2)
@@ -97,7 +93,7 @@ class Outliner(nn.Module):
 
 
 class Cutout(nn.Module):
-    """Blacks out all but the leaf, or all but its lesions. Float RGB 0..255, [N, 3, H, W], in and out."""
+    """Blacks out all but the leaf, or all but its lesions. RGB 0..255, [N, 3, H, W], in; floats out."""
 
     def __init__(self, network: Segmenter, part: Literal["leaf", "lesion"]) -> None:
         super().__init__()
@@ -109,6 +105,7 @@ class Cutout(nn.Module):
         return super().train(False)  # it is fixed preprocessing, even inside a model that is learning
 
     def forward(self, pixels: Tensor) -> Tensor:
+        pixels = pixels.float()
         square = F.interpolate(pixels, (SEGMENTER_SIDE, SEGMENTER_SIDE), mode="bilinear", antialias=True)
         inside = F.interpolate(self.outliner(square), pixels.shape[2:], mode="bilinear") > 0
         keep = inside[:, :1] if self.part == "leaf" else inside[:, :1] & inside[:, 1:]

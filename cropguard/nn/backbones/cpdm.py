@@ -35,6 +35,10 @@ def _block(inputs: int, outputs: int) -> nn.Sequential:
     )
 
 
+def _stage(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(CBAM(channels=inputs), _block(inputs, outputs), _halve())
+
+
 @torch.no_grad()
 def _tune_start(layer: nn.Module) -> None:
     if isinstance(layer, Conv3x3) and layer.in_channels == layer.out_channels:
@@ -61,12 +65,7 @@ class CPDM(nn.Module):
         self.convolved = nn.Sequential(_widen(3, first), _block(first, stem), _halve())
         self.pooled = nn.Sequential(_halve(), _widen(3, stem))
         self.norm = nn.BatchNorm2d(stem)
-        self.stages = nn.Sequential(
-            *(
-                nn.Sequential(CBAM(channels=inputs), _block(inputs, outputs), _halve())
-                for inputs, outputs in pairwise(WIDTHS[1:])
-            )
-        )
+        self.stages = nn.Sequential(*(_stage(*pair) for pair in pairwise(WIDTHS[1:])))
         self.head = nn.Sequential(
             MinibatchStd(), Conv3x3(inputs=last + 1, outputs=last), nn.LeakyReLU(SLOPE, inplace=True)
         )

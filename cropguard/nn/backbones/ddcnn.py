@@ -5,18 +5,16 @@ The paper gives the kernels. Strides, the pools' places and the Inception module
 
 from torch import Tensor, nn
 from torchvision.models.inception import InceptionA
+from torchvision.ops import Conv2dNormActivation
 
 from cropguard.nn.layers.deformable import DeformableConv2d
 
 
-def _normalised(convolution: nn.Conv2d | DeformableConv2d) -> nn.Sequential:
-    return nn.Sequential(convolution, nn.BatchNorm2d(len(convolution.weight)), nn.ReLU(inplace=True))
-
-
 def _layer(inputs: int, outputs: int, kernel: int, deformable: bool = False) -> nn.Sequential:
-    if deformable:
-        return _normalised(DeformableConv2d(inputs=inputs, outputs=outputs, kernel=kernel))
-    return _normalised(nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False))
+    if not deformable:
+        return Conv2dNormActivation(inputs, outputs, kernel)
+    convolution = DeformableConv2d(inputs=inputs, outputs=outputs, kernel=kernel)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 def _pool() -> nn.Module:
@@ -33,7 +31,7 @@ class DDCNN(nn.Module):
     def __init__(self, *, deformable: bool = True) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            _normalised(nn.Conv2d(3, 32, 3, stride=2, padding=2, dilation=2, bias=False)),
+            Conv2dNormActivation(3, 32, 3, stride=2, dilation=2),
             _layer(32, 32, 3),
             _layer(32, 64, 3),
             _pool(),

@@ -77,10 +77,9 @@ def timm_model(name: str, pretrained: bool, **kwargs: Any) -> nn.Module:
     if pretrained and (file := _timm_weights(name)):
         kwargs["pretrained_cfg_overlay"] = {"file": file}
     try:
-        model: nn.Module = timm.create_model(name, pretrained, checkpoint_path=None, **kwargs)
+        return timm.create_model(name, pretrained, checkpoint_path=None, **kwargs)
     except OSError as error:
         raise _no_weights(name, error) from error
-    return model
 
 
 def _is_timm_name(name: str) -> bool:

@@ -61,9 +61,8 @@ def _find_pairs(network: nn.Module, image_size: int) -> list[tuple[nn.Conv2d, nn
     ]
     modes = {module: module.training for module in network.modules()}
     with torch.inference_mode(False), torch.enable_grad():
-        readers = _count_readers(
-            network.eval()(torch.zeros(1, 3, image_size, image_size, requires_grad=True))
-        )
+        image = torch.zeros(1, 3, image_size, image_size, requires_grad=True)
+        readers = _count_readers(network.eval()(image))
     for module, training in modes.items():
         module.training = training
     for hook in hooks:
@@ -152,6 +151,5 @@ class _Moments(torch.autograd.Function):
     @staticmethod
     def backward(ctx: torch.autograd.function.BackwardCFunction, *gradients: Tensor) -> Tensor:
         (centred,), (of_centre, of_covariance) = ctx.saved_tensors, gradients
-        return torch.addmm(
-            of_centre / len(centred), centred, (of_covariance + of_covariance.T) / len(centred)
-        )
+        count = len(centred)
+        return torch.addmm(of_centre / count, centred, (of_covariance + of_covariance.T) / count)

@@ -29,11 +29,8 @@ class Drawer(nn.Module):
             nn.Unflatten(1, (-1, side, side)),
         ]
         for inputs, outputs in pairwise([*widths, 3]):
-            layers += [
-                nn.BatchNorm2d(inputs),
-                nn.ReLU(inplace=True),
-                nn.ConvTranspose2d(inputs, outputs, 4, 2, 1),
-            ]
+            doubling = nn.ConvTranspose2d(inputs, outputs, 4, 2, 1)
+            layers += [nn.BatchNorm2d(inputs), nn.ReLU(inplace=True), doubling]
         self.layers = nn.Sequential(*layers)
         _start_small(self)
 

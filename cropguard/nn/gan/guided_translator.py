@@ -43,9 +43,8 @@ class GuidedTranslator(nn.Module):
         x = torch.cat([ours, theirs, symptom, symptom.relu()], dim=1)
         fine = self.first(x, label).relu_()
         coarse = self.up(self.bottleneck(self.down(fine, label).relu_(), label), label)
-        tint, learnt = _doubled(self.out((_doubled(coarse) + fine).relu_()).float().contiguous()).split(
-            [3, 1], 1
-        )
+        layers = self.out((_doubled(coarse) + fine).relu_()).float().contiguous()
+        tint, learnt = _doubled(layers).split([3, 1], 1)
         logit = _CLEAR + 8 * symptom + 3 * learnt
         # Half of the picture always stays, or the easy way to look real would be to copy the guide.
         logit = logit - (_quantile(logit, 0.5) - _CLEAR).relu()

@@ -9,14 +9,13 @@ class CBAM(nn.Module):
 
     Args:
         channels: Channels of the feature map.
-        reduction: How many times narrower the channel attention's hidden layer is.
         identity: Start as the identity, with gates between 0 and 2. The published gates, between 0 and 1,
             start by scaling every activation to about a quarter, which wrecks a pretrained network.
     """
 
-    def __init__(self, *, channels: int, reduction: int = 16, identity: bool = False) -> None:
+    def __init__(self, *, channels: int, identity: bool = False) -> None:
         super().__init__()
-        hidden = max(channels // reduction, 4)
+        hidden = max(channels // 16, 4)
         self.squeeze = nn.Linear(channels, hidden, bias=False)
         self.excite = nn.Linear(hidden, channels, bias=False)
         self.spatial = nn.Conv2d(2, 1, 7, padding=3, bias=False)

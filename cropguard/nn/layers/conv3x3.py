@@ -16,8 +16,8 @@ class Conv3x3(nn.Conv2d):
     Evaluation, exports, GPUs and half precision all use PyTorch's own kernel.
     """
 
-    def __init__(self, *, inputs: int, outputs: int, bias: bool = True) -> None:
-        super().__init__(inputs, outputs, 3, padding=1, bias=bias)
+    def __init__(self, *, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, 3, padding=1)
 
     def forward(self, input: Tensor) -> Tensor:
         return train_conv3x3(input, self.weight, self.bias) if self.training else super().forward(input)
