@@ -1,6 +1,5 @@
 """report.html: a classifier's scores, curves, confusions and worst errors, in one file."""
 
-import csv
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from cropguard.data.photo.reading import read_for_model
 from cropguard.evaluate.calibration import reliability
 from cropguard.evaluate.metrics import wilson
 from cropguard.evaluate.pages import inline, inline_photo, write_page
+from cropguard.io.files import read_csv
 from cropguard.nn.heat import with_heat
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.statuses import STATUSES
@@ -64,19 +64,12 @@ def _error(
     photo, best = read_for_model(row.path, graph.image_size), int(probabilities.argmax())
     image = graph.resize(torch.tensor(photo)[None].permute(0, 3, 1, 2))
     pictures = [inline_photo(pixels, THUMBNAIL) for pixels in (photo, with_heat(photo, graph, image, best))]
-    return {
-        "row": row,
-        "answer": classes[best],
-        "confidence": float(probabilities[best]),
-        "pictures": pictures,
-    }
+    confidence = float(probabilities[best])
+    return {"row": row, "answer": classes[best], "confidence": confidence, "pictures": pictures}
 
 
 def _plots(history: Path, bins: list[dict[str, float]]) -> str:
-    epochs = []
-    if history.exists():
-        with history.open(newline="", encoding="utf-8-sig") as file:
-            epochs = list(csv.DictReader(file))
+    epochs = read_csv(history) if history.exists() else []
     figure = Figure(figsize=(11.5 if epochs else 4, 3.3), layout="constrained")
     *curves, last = figure.subplots(1, 3 if epochs else 1, squeeze=False)[0]
     for axes, name in zip(curves, ("loss", "accuracy"), strict=False):
@@ -91,9 +84,8 @@ def _plots(history: Path, bins: list[dict[str, float]]) -> str:
 
 def _draw_curves(axes: Axes, epochs: list[dict[str, str]], name: str) -> None:
     for part, label, colour in (("train", "training", ORANGE), ("val", "validation", BLUE)):
-        if points := [
-            (int(it["epoch"]), float(value)) for it in epochs if (value := it.get(f"{part}_{name}"))
-        ]:
+        column = f"{part}_{name}"
+        if points := [(int(it["epoch"]), float(it[column])) for it in epochs if it.get(column)]:
             axes.plot(*zip(*points, strict=True), "o-", markersize=3, color=colour, label=label)
             axes.legend(frameon=False)
     axes.set(title=name.capitalize(), xlabel="Epoch")
@@ -105,9 +97,8 @@ def _draw_curves(axes: Axes, epochs: list[dict[str, str]], name: str) -> None:
 def _draw_reliability(axes: Axes, bins: list[dict[str, float]]) -> None:
     axes.plot((0, 1), (0, 1), color="0.5", linewidth=1, linestyle="--")
     for it in bins:
-        axes.plot(
-            [it["confidence"]] * 2, wilson(it["accuracy"] * it["photos"], it["photos"]), color=BLUE, alpha=0.4
-        )
+        interval = wilson(it["accuracy"] * it["photos"], it["photos"])
+        axes.plot([it["confidence"]] * 2, interval, color=BLUE, alpha=0.4)
         axes.plot(it["confidence"], it["accuracy"], "o", color=BLUE)
     axes.set(title="Reliability (95% intervals)", xlabel="Confidence", ylabel="Share right")
     for axis in (axes.xaxis, axes.yaxis):

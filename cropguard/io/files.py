@@ -72,7 +72,7 @@ def write_json(path: Path, content: object) -> None:
 def write_csv(
     path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]], errors: str = "surrogateescape"
 ) -> None:
-    """Read it as `utf-8-sig`. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe.
 
     By default a file name that is not UTF-8 keeps its bytes, so that the file can be found again.
     """
@@ -84,6 +84,13 @@ def write_csv(
         # Excel needs the mark for all but ASCII. Elsewhere it would only trip plain UTF-8 readers.
         if not (content := partial.read_bytes()).isascii():
             partial.write_bytes(codecs.BOM_UTF8 + content)
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The rows that `write_csv` was given, as text."""
+    with path.open(newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
+        rows = csv.DictReader(file, restval="")
+        return [{column: unescape_cell(cell) for column, cell in row.items() if column} for row in rows]
 
 
 def _escape_cell(value: object) -> object:

@@ -1,12 +1,11 @@
 """severity.csv, and its summaries by folder and by group."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from cropguard.io.files import unescape_cell, write_csv
+from cropguard.io.files import read_csv, write_csv
 from cropguard.segment.severity import Measurement, summarise
 
 SEVERITY = "severity.csv"
@@ -26,12 +25,11 @@ class Segmented:
 
     @classmethod
     def load(cls, folder: Path) -> "Segmented":
-        with (folder / SEVERITY).open(newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
-            rows = {unescape_cell(row["path"]): row for row in csv.DictReader(file)}
+        rows = read_csv(folder / SEVERITY)
         return cls(
             folder,
-            {name: float(row["severity"]) if row["severity"] else None for name, row in rows.items()},
-            {name: unescape_cell(row["error"]) for name, row in rows.items() if row["error"]},
+            {row["path"]: float(row["severity"]) if row["severity"] else None for row in rows},
+            {row["path"]: row["error"] for row in rows if row["error"]},
         )
 
     def by_folder(self) -> Summary:

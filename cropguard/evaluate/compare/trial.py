@@ -1,6 +1,5 @@
 """One row of a comparison, trained once and scored."""
 
-import csv
 import json
 import pickle
 import time
@@ -17,7 +16,7 @@ from cropguard.data.modules.loaders import channels_first
 from cropguard.data.photo.cache import square_photo
 from cropguard.evaluate.compare.classical import describe, describe_rows, fit_classical
 from cropguard.evaluate.compare.table import Classical
-from cropguard.io.files import write_json
+from cropguard.io.files import read_csv, write_json
 from cropguard.runs.model_lookup import BEST
 from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.classifier.scoring import answers_of
@@ -51,8 +50,9 @@ class Trial:
 def network_trial(recipe: Recipe, manifest: Manifest, scored: Sequence[Row], folder: Path) -> Trial:
     started = time.perf_counter()
     fit(recipe, folder, resume=True)
-    # After a resume, the clock has missed the earlier epochs.
-    seconds = max(time.perf_counter() - started, _epoch_seconds(folder / "metrics.csv"))
+    seconds = time.perf_counter() - started
+    if (history := folder / "metrics.csv").exists():  # after a resume, the clock has missed earlier epochs
+        seconds = max(seconds, sum(float(epoch["seconds"]) for epoch in read_csv(history)))
     # The user's own recipe names the code to run, so a class path needs no CROPGUARD_TRUST here.
     own = {name: recipe.model[name] for name in ("backbone", "optimizer", "schedule")}
     model = Classifier.load_from_checkpoint(folder / BEST, **own)
@@ -89,10 +89,3 @@ def classical_trial(method: Classical, recipe: Recipe, manifest: Manifest, score
 def _truth(rows: Sequence[Row]) -> tuple[list[str], list[str], list[str]]:
     photos = [str(row.original) for row in rows]
     return photos, [row.group for row in rows], [row.label for row in rows]
-
-
-def _epoch_seconds(history: Path) -> float:
-    if not history.exists():
-        return 0.0
-    with history.open(newline="", encoding="utf-8-sig") as file:
-        return sum(float(epoch["seconds"]) for epoch in csv.DictReader(file))
