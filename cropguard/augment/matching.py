@@ -50,5 +50,4 @@ def _green(photo: Pixels, leaf: Pixels) -> NDArray[Any]:
     inside = leaf[::step, ::step]
     colours = photo[::step, ::step][inside >= inside.max() / 2] + 1.0
     greenness = colours[:, 1] / colours.sum(1)
-    green: NDArray[Any] = colours[greenness >= np.median(greenness)].mean(0)
-    return green
+    return colours[greenness >= np.median(greenness)].mean(0)

@@ -137,6 +137,5 @@ class AugmentSettings:
         defaults["patch"] = size if on_gpu or self.gan == "cdcgan" else min(size, CPU_PATCH)
         if not has_length and not self.model:
             defaults["minutes"] = GPU_MINUTES if on_gpu else CPU_MINUTES
-        return replace(
-            self, **{name: value for name, value in defaults.items() if getattr(self, name) is None}
-        )
+        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return replace(self, **unset)

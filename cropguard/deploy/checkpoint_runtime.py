@@ -28,12 +28,10 @@ class CheckpointRuntime:
         self.metadata = metadata_of(graph, spec)
         self.grabcut = None if as_exported else grabcut_for(spec)
         whole = nn.Sequential(cutter_for(spec), graph)
-        gpus = [
-            torch.device("cuda", index) for index in range(0 if as_exported else torch.cuda.device_count())
-        ]
+        gpus = range(0 if as_exported else torch.cuda.device_count())
         if not gpus:
             graph.for_speed()
-        self.replicas = cycle([copy.deepcopy(whole).to(gpu) for gpu in gpus] or [whole])
+        self.replicas = cycle([copy.deepcopy(whole).cuda(gpu) for gpu in gpus] or [whole])
 
     @torch.inference_mode()
     def __call__(self, photos: Sequence[Pixels]) -> Answers:

@@ -18,15 +18,10 @@ class CropChoice:
         self.allowed = np.array([not crop or name_key(it) == name_key(crop_of(crop) or crop) for it in crops])
         self._same_crop = np.equal.outer(crops, crops)
         if not self.allowed.any():
-            known = some(sorted(set(crops) - {""}), 30)
-            raise UsageError(
-                f"The model has no class of {crop}. "
-                + (
-                    f"Its crops are: {known}."
-                    if known
-                    else f"Its classes name no crop, so leave out {option('crop')}."
-                )
-            )
+            remedy = f"Its classes name no crop, so leave out {option('crop')}."
+            if known := some(sorted(set(crops) - {""}), 30):
+                remedy = f"Its crops are: {known}."
+            raise UsageError(f"The model has no class of {crop}. {remedy}")
         if crop and self.allowed.sum() == 1:
             raise UsageError(
                 f"The model knows {crop} only as {classes[int(self.allowed.argmax())]}, and would call any "

@@ -172,15 +172,14 @@ def _refuse_if_worse(result: Check, format: str, shrinking: _Shrinking) -> None:
             f"{result.largest_difference:.2g}, so it was not kept. Try another format."
         )
     ours, theirs = result.accuracy or 0.0, result.source_accuracy or 0.0
+    remedy = f"Shrink it less, or raise {option('recovery_epochs')} or {option('max_loss')}."
     if shrinking.is_lossy and 100 * (theirs - ours) > shrinking.max_loss + 1e-9:
         raise CropGuardError(
             f"On {result.photos} validation photos the export scores {ours:.1%} and its source "
-            f"{theirs:.1%}, so it was not kept. Shrink it less, or raise {option('recovery_epochs')} or "
-            f"{option('max_loss')}."
+            f"{theirs:.1%}, so it was not kept. {remedy}"
         )
     if shrinking.is_lossy and 100 * result.fewer_answers > ANSWERS_PER_POINT * shrinking.max_loss:
         raise CropGuardError(
             f"The export refuses {result.fewer_answers:.0%} more of the validation photos than its source, "
-            f"so it was not kept. Shrink it less, or raise {option('recovery_epochs')} or "
-            f"{option('max_loss')}."
+            f"so it was not kept. {remedy}"
         )

@@ -40,13 +40,11 @@ def validation_rows(checkpoint: Path, limit: int) -> list[Row]:
 
 def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:
     source, export = CheckpointRuntime(checkpoint, as_exported=True), open_runtime(file)
-    side, classes = export.metadata["image_size"], export.metadata["classes"]
+    side, classes, segments = (export.metadata[key] for key in ("image_size", "classes", "segments"))
 
     def ask_both(row: Row) -> tuple[Row, Answers, Answers] | None:
         with suppress(PhotoError):
-            photo = read_for_model(
-                row.source if row.source and export.metadata["segments"] else row.path, side
-            )
+            photo = read_for_model(row.source if row.source and segments else row.path, side)
             return row, source([photo]), export([photo])
         return None
 

@@ -34,6 +34,7 @@ from cropguard.segment.severity import area_matters, measure
 log = logging.getLogger(__name__)
 
 Photo = str | os.PathLike[str] | Pixels
+_ONE_PHOTO = (str, os.PathLike, np.ndarray)
 BATCH = 8
 TOP = 5
 
@@ -78,7 +79,7 @@ class Predictor:
 
     def diagnose_all(self, photos: Photo | Iterable[Photo]) -> Iterator[Diagnosis]:
         """Files, folders and arrays, in order. A bad file gets the status `error`, and stops nothing."""
-        given = [photos] if isinstance(photos, str | os.PathLike | np.ndarray) else photos
+        given = [photos] if isinstance(photos, _ONE_PHOTO) else photos
         each = list(chain.from_iterable(map(_expand, given)))
         size = min(BATCH, -(-len(each) // usable_cores())) or 1
         batches = [each[start : start + size] for start in range(0, len(each), size)]
@@ -86,9 +87,7 @@ class Predictor:
 
     def diagnose_batch(self, photos: Sequence[Photo]) -> list[Diagnosis]:
         """A few files or arrays, on the calling thread."""
-        if wrong := [
-            type(it).__name__ for it in photos if not isinstance(it, str | os.PathLike | np.ndarray)
-        ]:
+        if wrong := [type(it).__name__ for it in photos if not isinstance(it, _ONE_PHOTO)]:
             raise UsageError(
                 f"A photo is a path or an array, not a {wrong[0]}. For several, use diagnose_all."
             )

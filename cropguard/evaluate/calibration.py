@@ -31,10 +31,9 @@ def trust_scores(
     """Accuracy on all photos and on those answered, each status's share, and expected calibration error."""
     gaps = (it["photos"] * abs(it["confidence"] - it["accuracy"]) for it in reliability(confidence, is_right))
     answered = statuses == OK
+    its_groups = np.array(groups)[answered].tolist()
     return accuracy(is_right, groups) | {
         "calibration_error": float(sum(gaps) / len(confidence)),
         "statuses": {name: float(np.mean(statuses == code)) for code, name in enumerate(STATUSES)},
-        "answered": accuracy(is_right[answered], np.array(groups)[answered].tolist())
-        if answered.any()
-        else None,
+        "answered": accuracy(is_right[answered], its_groups) if its_groups else None,
     }

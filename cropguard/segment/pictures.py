@@ -22,9 +22,8 @@ def overlay(pixels: Pixels, mask: Pixels) -> Pixels:
     """The background dimmed, the leaf outlined in white and its lesions in magenta."""
     picture = np.asarray(cv2.copyTo(pixels, mask, pixels // 3), np.uint8)
     for part, colour in _OUTLINES.items():
-        outlines, _ = cv2.findContours(
-            (mask >= PARTS[part]).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-        )
+        region = (mask >= PARTS[part]).view(np.uint8)
+        outlines, _ = cv2.findContours(region, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(picture, outlines, -1, colour, 1 + min(mask.shape) // 600)
     return picture
 

@@ -43,14 +43,13 @@ def score(root: Path, segmenter: Segmenter) -> dict[str, Score]:
     if not pairs:
         raise CropGuardError(f"No photo in {root} has a readable mask, so there is nothing to score.")
 
-    def compare(pair: Pair) -> tuple[Pixels, Mask]:
+    def compare(pair: Pair) -> list[int]:
         assert pair.mask
-        truth = read_mask(pair.mask, pair.photo)
-        return stretch_labels(segmenter(read_photo(pair.photo, READ_SIDE)), truth.labels.shape), truth
+        truth, found = read_mask(pair.mask, pair.photo), segmenter(read_photo(pair.photo, READ_SIDE))
+        return count_overlap(stretch_labels(found, truth.labels.shape), truth)
 
     counts = defaultdict(list)
-    compared = parallel_map(lambda pair: count_overlap(*compare(pair)), pairs, "Scoring")
-    for pair, row in zip(pairs, compared, strict=True):
+    for pair, row in zip(pairs, parallel_map(compare, pairs, "Scoring"), strict=True):
         counts[pair.collection].append(row)
     return {collection: score_counts(rows) for collection, rows in counts.items()}
 

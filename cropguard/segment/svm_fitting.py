@@ -75,12 +75,9 @@ def _fit(sample: Sample, seed: int) -> LesionSvm:
     from sklearn.svm import LinearSVC
 
     features, is_lesion, weights, collections = sample
-    centres = np.concatenate(
-        [
-            MiniBatchKMeans(min(CENTRES // 2, len(side) // 10), random_state=seed).fit(side).cluster_centers_
-            for side in (features[is_lesion], features[~is_lesion])
-        ]
-    )
+    sides = features[is_lesion], features[~is_lesion]
+    clusters = (MiniBatchKMeans(min(CENTRES // 2, len(it) // 10), random_state=seed).fit(it) for it in sides)
+    centres = np.concatenate([it.cluster_centers_ for it in clusters])
     values, vectors = np.linalg.eigh(gaussian_kernel(centres.T, centres, GAMMA).astype(float))
     whitening = (vectors / np.sqrt(np.maximum(values, 1e-4))).astype(np.float32)
     mapped = gaussian_kernel(features.T, centres, GAMMA).T @ whitening

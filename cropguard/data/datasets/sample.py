@@ -34,9 +34,8 @@ def write_sample(folder: Path, per_class: int = 40, size: int = 128, seed: int =
             encoding="utf-8",
         )
         for label, number in track(leaves, "Drawing leaves", len(leaves)):
-            picture, mask = draw_leaf(
-                label, size, np.random.default_rng([seed, CLASSES.index(label), number])
-            )
+            rng = np.random.default_rng([seed, CLASSES.index(label), number])
+            picture, mask = draw_leaf(label, size, rng)
             name = f"{label}/{label}_{number:03}.jpg"
             for parent in (stage, stage / MASKS):
                 (parent / label).mkdir(parents=True, exist_ok=True)

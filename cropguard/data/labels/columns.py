@@ -67,10 +67,9 @@ def read_columns(path: Path, sheet: str, reading: Reading, locators: Iterable[Lo
     units += [
         key for key in _present(GROUPS, table.columns) if key not in units + labels and _is_unit(table, key)
     ]
-    splits = (
-        [column(table, reading.split_column)] if reading.split_column else _present(SPLITS, table.columns)
-    )
-    return Columns(table, locator, path_key, labels, one_hot, units, splits[0] if splits else "")
+    split = next(iter(_present(SPLITS, table.columns)), "")
+    split = column(table, reading.split_column) if reading.split_column else split
+    return Columns(table, locator, path_key, labels, one_hot, units, split)
 
 
 def column(table: Table, name: str) -> str:
@@ -155,9 +154,8 @@ def _path_column(table: Table, named: str | None, locators: Iterable[Locator]) -
 
 def _label_columns(table: Table, named: str | None) -> list[str]:
     if named:
-        return [
-            column(table, it) for it in ([named] if column_key(named) in table.columns else named.split(","))
-        ]
+        names = [named] if column_key(named) in table.columns else named.split(",")
+        return [column(table, name) for name in names]
     keys = _present(LABELS, table.columns)
     keys = [key for key in keys if _values(table, key)] or keys
     # A class's number beside its name is one reading. A crop beside a disease is two.

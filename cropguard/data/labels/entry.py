@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from cropguard.data.manifest import Row, Split, Units
 
@@ -29,12 +28,8 @@ class Entry:
     listed_as: str = field(default="", repr=False)
 
     def as_row(self, group: str, split: Split) -> Row:
-        provenance: dict[str, Any] = {
-            "root": self.root,
-            "read_with": self.read_with,
-            "listed_as": self.listed_as,
-        }
-        return Row(self.path, self.label, group, split, units=self.units, **provenance)
+        shared = {name: getattr(self, name) for name in ("units", "root", "read_with", "listed_as")}
+        return Row(self.path, self.label, group, split, **shared)
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,8 @@ def folder_entries(root: Path, photos: Sequence[Path], reading: Reading) -> tupl
     cells = {levels: dict(zip(keys, levels + ("",) * depth, strict=False)) for levels in trees}
     if reading.hold_out:
         _levels(reading.hold_out.partition("=")[0], depth, "hold_out")
-    held = holding_out(
-        Table(root, dict(zip(keys, keys, strict=True)), list(enumerate(cells.values()))), reading.hold_out
-    )
+    table = Table(root, dict(zip(keys, keys, strict=True)), list(enumerate(cells.values())))
+    held = holding_out(table, reading.hold_out)
     entries = []
     for photo in photos:
         levels, split = places.get(photo.parent, ((), None))

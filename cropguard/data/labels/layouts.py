@@ -89,9 +89,8 @@ def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
     others = sorted(set(_files(root)) - set(photos))
     unused: Unused = {}
     if reading.labels:
-        named = (
-            root / reading.labels if (root / reading.labels).is_file() else Path(reading.labels).expanduser()
-        )
+        if not (named := root / reading.labels).is_file():
+            named = Path(reading.labels).expanduser()
         if not named.is_file():
             raise UsageError(
                 f"There is no file {named}. Give {option('data.labels')} a table, or `{FOLDERS}`."
@@ -102,9 +101,8 @@ def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
     if tables:
         entries, layout = _listed(tables, reading, root)
         if unlisted := set(photos) - {entry.path for entry in entries}:
-            log.warning(
-                "Left out %s with no label, such as %s.", counted(len(unlisted), "photo"), min(unlisted)
-            )
+            left = counted(len(unlisted), "photo")
+            log.warning("Left out %s with no label, such as %s.", left, min(unlisted))
     else:
         entries, layout = _from_folders(root, photos, others, reading, unused)
     for error in unused.values():
@@ -170,11 +168,8 @@ def _sheets(path: Path, reading: Reading, root: Path | None = None) -> list[Colu
             f"Several sheets of {path} hold labels: {sheets}. Give {option('data.sheet')} the one to use."
         )
     if errors:
-        log.warning(
-            "Passed over these sheets of %s: %s.",
-            path,
-            some(sorted({*names} - {it.table.sheet for it in tables})),
-        )
+        passed = sorted({*names} - {it.table.sheet for it in tables})
+        log.warning("Passed over these sheets of %s: %s.", path, some(passed))
     return tables
 
 

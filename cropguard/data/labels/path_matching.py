@@ -32,10 +32,8 @@ class Locator:
             parts = _parts(unquote(cell).replace("?d=", "/")) or ("",)
             for start in range(1, len(parts)):
                 ending = parts[start:]
-                fits = self._by_ending.get(ending, [])
-                if found := [
-                    path for path in fits if len(path.parts) - len(self.folder.parts) <= len(ending)
-                ]:
+                deepest = len(self.folder.parts) + len(ending)
+                if found := [path for path in self._by_ending.get(ending, []) if len(path.parts) <= deepest]:
                     return found
             if "upload" in parts:  # Label Studio keeps no folder, and puts a hash before the name
                 return self._by_ending.get((re.sub(r"^[0-9a-f]{8}-", "", parts[-1]),), [])

@@ -101,12 +101,9 @@ def photo_time(path: Path) -> float | None:
 def photo_circumstances(path: Path) -> dict[str, Any]:
     """`taken`, `latitude` and `longitude`, as far as its EXIF gives them."""
     with suppress(PhotoError), _open(path) as file:
-        time, place = taken(exif := _exif(file)), position(exif) or (None, None)
-        return {
-            "taken": time and time.isoformat(timespec="seconds"),
-            "latitude": place[0],
-            "longitude": place[1],
-        }
+        time, (latitude, longitude) = taken(exif := _exif(file)), position(exif) or (None, None)
+        when = time and time.isoformat(timespec="seconds")
+        return {"taken": when, "latitude": latitude, "longitude": longitude}
     return {}
 
 

@@ -16,9 +16,8 @@ WAVELENGTH = 4  # pixels; each further scale halves the photo instead of doublin
 def to_lab(pixels: Pixels) -> Maps:
     """CIELAB, [H, W, 3]: lightness 0 to 100, green (-) to red (+), blue (-) to yellow (+)."""
     stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB).astype(np.float32)
-    return np.asarray(
-        cv2.transform(stored, np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]]))
-    )
+    to_units = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]])
+    return np.asarray(cv2.transform(stored, to_units))
 
 
 def local_histograms(pixels: Pixels, bins: int = 6, window: int = 7) -> Maps:

@@ -34,16 +34,14 @@ def confirmed(
     """The matches that hold and that join two families, which are joined."""
     misses: Counter[tuple[int, bool]] = Counter()
     for match in matches:
-        pair, tried = (match.earlier, match.later), (match.later, match.is_whole)
-        if families.find(match.earlier) == families.find(match.later):
+        earlier, later, tried = match.earlier, match.later, (match.later, match.is_whole)
+        if families.find(earlier) == families.find(later):
             continue
-        one, other = thumbnails[match.earlier], thumbnails[match.later]
+        one, other = thumbnails[earlier], thumbnails[later]
         is_sure = match.is_whole and (np.array_equal(one, other) or not _is_plain(one))
-        if is_sure or (
-            misses[tried] < MOST_MISSES and _is_copy(paths[match.earlier], paths[match.later], match)
-        ):
-            families.join(*pair)
-            yield pair
+        if is_sure or (misses[tried] < MOST_MISSES and _is_copy(paths[earlier], paths[later], match)):
+            families.join(earlier, later)
+            yield earlier, later
         else:
             misses[tried] += 1
 

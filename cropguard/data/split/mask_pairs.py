@@ -101,22 +101,19 @@ def split_pairs(root: Path, val: float, seed: int = 0) -> tuple[list[Pair], list
     Without a `val` folder, the share `val` of the training photos is held out, copies together.
     """
     pairs = readable(find_pairs(root))
-    groups = copy_groups([pair.photo for pair in pairs])
+    grouped = list(zip(copy_groups([pair.photo for pair in pairs]), pairs, strict=True))
 
     def groups_in(split: Split) -> set[int]:
-        return {group for group, pair in zip(groups, pairs, strict=True) if pair.split == split}
+        return {group for group, pair in grouped if pair.split == split}
 
     test, held = groups_in("test"), groups_in("val")
-    if copies := sum(
-        group in test and pair.split != "test" for group, pair in zip(groups, pairs, strict=True)
-    ):
+    if copies := sum(group in test and pair.split != "test" for group, pair in grouped):
         log.warning("%d photos are copies of test photos, and are left out.", copies)
     if not held and val:
         candidates = sorted(groups_in("train") - test)
-        held = set(
-            random.Random(seed).sample(candidates, min(len(candidates), max(1, round(val * len(candidates)))))
-        )
-    usable = [(group, pair) for group, pair in zip(groups, pairs, strict=True) if group not in test]
+        count = min(len(candidates), max(1, round(val * len(candidates))))
+        held = set(random.Random(seed).sample(candidates, count))
+    usable = [(group, pair) for group, pair in grouped if group not in test]
     train = [pair for group, pair in usable if group not in held]
     if not any(pair.mask for pair in train):
         raise CropGuardError(f"{root} has too few readable photos with masks to learn from. Add some.")

@@ -51,9 +51,8 @@ def split_groups(
         pool = {name: labels for name, labels in pool.items() if name not in held}
         given.add(rotating)
         shares["val"] = val * folds / (folds - 1)
-    splits |= _by_shares(
-        pool, {s: share for s, share in shares.items() if share and s not in given}, seed, places
-    )
+    missing = {split: share for split, share in shares.items() if share and split not in given}
+    splits |= _by_shares(pool, missing, seed, places)
     rows = [entry.as_row(name, splits[name]) for name, group in named.items() for entry in group]
     return sorted(rows, key=lambda row: str(row.path))
 

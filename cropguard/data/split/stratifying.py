@@ -50,13 +50,8 @@ def deal(
     for _ in range(_ROUNDS):
         if not sum(_improve(piles, tally) for piles in dealt):
             break
-    return {
-        name: part
-        for piles in dealt
-        for part, pile in enumerate(piles)
-        for names in pile.values()
-        for name in names
-    }
+    placed = ((part, pile) for piles in dealt for part, pile in enumerate(piles))
+    return {name: part for part, pile in placed for names in pile.values() for name in names}
 
 
 class _Tally:
@@ -81,8 +76,7 @@ class _Tally:
         count, target = self.count[part, columns], self.target[part, columns]
         squares = change * (2 * (count - target) + change) / self.size[columns]
         emptied = (count + change == 0).astype(float) - (count == 0)
-        cost: NDArray[np.float64] = squares.sum(-1) + (emptied * self.if_empty[part, columns]).sum(-1)
-        return cost
+        return squares.sum(-1) + (emptied * self.if_empty[part, columns]).sum(-1)
 
 
 def _shuffled(groups: list[tuple[str, Makeup]], seed: int, in_runs: bool) -> list[tuple[str, Makeup]]:

@@ -42,9 +42,8 @@ def wrap(project: Path, name: str, app_id: str) -> None:
     main = project / "android/app/src/main"
     _replace(main / "AndroidManifest.xml", _INTERNET, _CAMERA)
     # Capacitor would not escape the name. In quotes, Android takes an apostrophe or an @ as text.
-    _replace(
-        main / "res/values/strings.xml", _PLACEHOLDER, '"' + escape(re.sub(r'(["\\])', r"\\\1", name)) + '"'
-    )
+    escaped = escape(re.sub(r'(["\\])', r"\\\1", name))
+    _replace(main / "res/values/strings.xml", _PLACEHOLDER, f'"{escaped}"')
     for file in (project / "capacitor.config.json", main / "assets/capacitor.config.json"):
         _replace(file, f'"{_PLACEHOLDER}"', json.dumps(name))
     for file in main.glob("res/mipmap-*/ic_launcher*.png"):

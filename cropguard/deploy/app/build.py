@@ -85,10 +85,9 @@ def write_app(kind: AppName, model: Path, app: App, output: Path) -> None:
         web = made / android.WEB if kind == "android" else made
         _write_web(model, app, web, caches=kind == "web")
         if any(output.glob("*")):
+            files = sorted(web.iterdir(), key=lambda file: file.name == WORKER)  # it announces the rest
             for copy in android.WEB_COPIES if kind == "android" else ("",):
-                for file in sorted(
-                    web.iterdir(), key=lambda file: file.name == WORKER
-                ):  # it announces the rest
+                for file in files:
                     with atomic(output / copy / file.name) as partial:
                         shutil.copyfile(file, partial)
             (output / RESULTS_MARK).touch()
@@ -105,20 +104,17 @@ def _write_web(model: Path, app: App, folder: Path, caches: bool) -> None:
     shutil.copytree(SOURCE, folder, copy_function=shutil.copyfile)
     for name, file in {"model.onnx": model, SEGMENTER.name: SEGMENTER, **runtime_files(app.runtime)}.items():
         shutil.copyfile(file, folder / name)
-    icons = [
-        {"src": f"icon-{side}.png", "sizes": f"{side}x{side}", "purpose": "any maskable"}
-        for side in (192, 512)
-    ]
+    icons = []
     for side in (192, 512):
-        draw_icon(side).save(folder / f"icon-{side}.png")
+        draw_icon(side).save(folder / (name := f"icon-{side}.png"))
+        icons.append({"src": name, "sizes": f"{side}x{side}", "purpose": "any maskable"})
     manifest = {"name": app.name, "start_url": ".", "display": "standalone", "theme_color": "#14532d"}
     (folder / "manifest.json").write_text(json.dumps(manifest | {"icons": icons}))
     (folder / SETTINGS).write_text(json.dumps(_settings(model, app) | {"caches": caches}))
     files = sorted(file for file in folder.iterdir() if file.name != WORKER)
     version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
-    header = (
-        f"const VERSION = {json.dumps(version)};\nconst FILES = {json.dumps([it.name for it in files])};\n"
-    )
+    names = [file.name for file in files]
+    header = f"const VERSION = {json.dumps(version)};\nconst FILES = {json.dumps(names)};\n"
     (folder / WORKER).write_bytes(header.encode() + (SOURCE / WORKER).read_bytes())
 
 

@@ -17,6 +17,5 @@ def draw_icon(side: int) -> Image.Image:
     draw.line((500, 700, 500, 790), "#d9f99d", 22)
     draw.circle((575, 480), 34, "#b45309")
     draw.circle((425, 570), 24, "#b45309")
-    return icon.rotate(-40, Image.Resampling.BICUBIC, fillcolor=GREEN).resize(
-        (side, side), Image.Resampling.LANCZOS
-    )
+    icon = icon.rotate(-40, Image.Resampling.BICUBIC, fillcolor=GREEN)
+    return icon.resize((side, side), Image.Resampling.LANCZOS)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -52,15 +53,12 @@ def _download(folder: Path) -> None:
         fetch(URL, archive := folder / "package.tgz")
     except CropGuardError as error:
         raise CropGuardError(f"Could not download {URL}. {remedy}") from error
-    try:
-        with tarfile.open(archive) as package:
-            for name in HASHES:
+    # If it is damaged, the hashes tell.
+    with suppress(tarfile.TarError, KeyError, EOFError), tarfile.open(archive) as package:
+        for name in HASHES:
+            if file := package.extractfile(f"package/dist/{name}"):
                 with atomic(folder / name) as partial:
-                    partial.write_bytes(
-                        file.read() if (file := package.extractfile(f"package/dist/{name}")) else b""
-                    )
-    except (tarfile.TarError, KeyError, EOFError):
-        pass  # the hashes tell
+                    partial.write_bytes(file.read())
     archive.unlink()
     if not _is_whole(folder):
         raise CropGuardError(f"What {URL} gave is not onnxruntime-web {VERSION}. {remedy}")

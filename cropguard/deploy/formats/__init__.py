@@ -52,8 +52,7 @@ def open_runtime(path: Path) -> Runtime:
             raise CropGuardError(f"{path} is damaged. Copy or export it again.")
     for name, format in FORMATS.items():
         if format.member in members:
-            runtime: Runtime = module_of(name).Runtime(path)
-            return runtime
+            return module_of(name).Runtime(path)
     from cropguard.deploy.checkpoint_runtime import CheckpointRuntime
 
     return CheckpointRuntime(path)

@@ -18,9 +18,8 @@ from cropguard.errors import CropGuardError
 def write(graph: nn.Module, metadata: str, path: Path) -> None:
     example = torch.zeros(EXAMPLE_SHAPE, dtype=torch.uint8)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        torch.jit.save(
-            torch.jit.trace(graph, example, check_trace=False), file := BytesIO(), {METADATA: metadata}
-        )
+        traced = torch.jit.trace(graph, example, check_trace=False)
+        torch.jit.save(traced, file := BytesIO(), {METADATA: metadata})
     path.write_bytes(file.getbuffer())
 
 

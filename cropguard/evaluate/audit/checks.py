@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -124,24 +124,21 @@ def audit(entries: Sequence[Entry], *, check_labels: bool = True) -> Audit:
             linked.join(index, first_of_group.setdefault(entry.group, index))
     labels, groups = np.array([photo.label for photo in photos]), linked.names()[readable]
 
-    result = Audit(
-        photos,
-        unreadable=[(entries[index], error) for index, error in errors.items()],
-        duplicates=_families(photos, originals),
-        bursts=_families(photos, (leaf if leaf in in_burst else None for leaf in leaves)),
-        background=learning.background_bias(signatures["thumbnail"], labels, groups),
-        wrong_labels=None,
-        skipped={},
-    )
-    if result.background is None:
-        result.skipped["background"] = "It needs two classes and ten different leaves, plants or plots."
+    background = learning.background_bias(signatures["thumbnail"], labels, groups)
+    suspects: list[Suspect] | None = None
+    skipped = {}
+    if background is None:
+        skipped["background"] = "It needs two classes and ten different leaves, plants or plots."
     try:
         if check_labels:
-            return replace(result, wrong_labels=_suspects(photos, labels, groups))
-        result.skipped["wrong_labels"] = "A quick audit leaves it out."
+            suspects = _suspects(photos, labels, groups)
+        else:
+            skipped["wrong_labels"] = "A quick audit leaves it out."
     except CropGuardError as error:
-        result.skipped["wrong_labels"] = str(error)
-    return result
+        skipped["wrong_labels"] = str(error)
+    unreadable = [(entries[index], error) for index, error in errors.items()]
+    bursts = _families(photos, (leaf if leaf in in_burst else None for leaf in leaves))
+    return Audit(photos, unreadable, _families(photos, originals), bursts, background, suspects, skipped)
 
 
 def _suspects(photos: list[Entry], labels: Array, groups: Array) -> list[Suspect]:

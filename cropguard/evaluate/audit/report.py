@@ -126,15 +126,8 @@ def refuse_output_in_data(root: Path, output: Path | None) -> None:
 def write_report(audit: Audit, root: Path, folder: Path) -> Path:
     """Write the page and the JSON into `folder`, and return the page."""
     write_json(folder / FINDINGS, audit.as_json())
-    write_page(
-        folder / PAGE,
-        audit=audit,
-        root=root,
-        findings=findings(audit),
-        shown=SHOWN,
-        thumbnail=cache(_thumbnail),
-        examples=_examples,
-    )
+    helpers = {"shown": SHOWN, "thumbnail": cache(_thumbnail), "examples": _examples}
+    write_page(folder / PAGE, audit=audit, root=root, findings=findings(audit), **helpers)
     return folder / PAGE
 
 

@@ -23,7 +23,7 @@ from cropguard.runs.model_lookup import LAST
 from cropguard.tasks.classifier.module import Classifier
 from cropguard.tasks.fitting import run_identity
 from cropguard.tasks.recipe import Recipe
-from cropguard.wording import option
+from cropguard.wording import counted, option
 
 log = logging.getLogger(__name__)
 
@@ -68,9 +68,7 @@ def compare(table: Table, output: Path | None = None, resume: bool = False) -> C
             follow_moves(run, inventory)
         jobs = _plan(table, run)
         failed = _run_jobs([job for job in jobs if not (job.folder / TRIAL).exists()], table)
-        comparison = _report(
-            table, [job for job in jobs if job.variant.name not in failed], failed, run.folder
-        )
+        comparison = _report(table, jobs, failed, run.folder)
         if failed:
             raise _Unfinished
     return comparison
@@ -137,14 +135,14 @@ def _check(job: _Job, manifest: Manifest, table: Table) -> None:
 
 
 def _report(table: Table, jobs: list[_Job], failed: list[str], folder: Path) -> Comparison:
-    if not jobs:
+    if not (jobs := [job for job in jobs if job.variant.name not in failed]):
         raise CropGuardError("Every row failed. The causes are above.")
     trials: dict[str, dict[int, list[Trial]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
         trials[job.variant.name][job.recipe.seed].append(Trial.load(job.folder / TRIAL))
     results = summarise(table, trials)
     counts = " or ".join(f"{count:,}" for count in sorted({result.photos for result in results}))
-    seeds = "1 seed" if len(table.seeds) == 1 else f"{len(table.seeds)} seeds"
+    seeds = counted(len(table.seeds), "seed")
     title = f"{table.name}: {counts} {SPLIT_NAMES[table.score_on]} photos, {seeds}"
     records = [result.record() for result in results]
     write_csv(folder / "results.csv", list(records[0]), records)
