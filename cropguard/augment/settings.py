@@ -120,8 +120,7 @@ class AugmentSettings:
             raise UsageError(f"{self.gan} does not translate, so takes no {option('sources')}.")
         if self.count and self.balance:
             raise UsageError(
-                f"{option('count')} and {option('balance')} both say how many images to make. Give one of "
-                "them."
+                f"{option('count')} and {option('balance')} both say how many images to make. Give only one."
             )
         if self.model and self.minutes:
             raise UsageError(

@@ -37,8 +37,8 @@ def slim(checkpoint: Path, share: float, epochs: int, folder: Path) -> Path:
         graph.logits(channels_first(pixels[:1]))
     except Exception as error:  # an unknown layer fails in many ways
         raise UsageError(
-            f"{spec['backbone']} cannot be pruned. Use {option('int8')} alone, or use it as a "
-            f"{option('model.teacher')}."
+            f"{spec['backbone']} cannot be pruned. Use {option('int8')} alone, or train a smaller model "
+            f"with this one as its {option('model.teacher')}."
         ) from error
     error_rate = float(graph.refusals.error_rate)
     graph.refusals = Refusals(graph.head.in_features, graph.head.out_features)

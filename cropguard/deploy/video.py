@@ -52,7 +52,7 @@ def diagnose_video(
     def diagnose(frame: Frame) -> tuple[float, Pixels, list[Diagnosis]]:
         seconds, pixels = frame
         if any(side < number for side, number in zip(pixels.shape[1::-1], tiles, strict=True)):
-            raise UsageError(f"{name} has fewer pixels than {option('tiles')}.")
+            raise UsageError(f"{name} has fewer pixels than tiles. Lower {option('tiles')}.")
         boxes = _boxes(pixels, tiles)
         views = [_view(pixels[top:bottom, left:right], predictor) for left, top, right, bottom in boxes]
         diagnoses = [

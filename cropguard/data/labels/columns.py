@@ -126,8 +126,7 @@ def _refuse_answers(table: Table) -> None:
     if "confidence" in table.columns and (statuses & {*STATUSES, "error"} or "predicted" in table.columns):
         raise AnswersError(
             f"{table} holds a model's answers, and a score against those would mean nothing. Once a person "
-            f"has checked every row, name the column of checked labels, as in {option('data.label_column')} "
-            "label."
+            f"has checked every row, give {option('data.label_column')} the column of checked labels."
         )
 
 

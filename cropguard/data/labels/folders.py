@@ -66,10 +66,8 @@ def folder_entries(root: Path, photos: Sequence[Path], reading: Reading) -> tupl
     if grouped:
         layout += f", with groups from level {reading.group_by}"
     elif depth > chosen[-1] + 1:
-        layout += (
-            f". Folders inside a class belong to it; {option('data.group_by')} {chosen[-1] + 2} keeps each "
-            "whole"
-        )
+        layout += ". Folders inside a class belong to it. "
+        layout += f"To keep each whole, set {option('data.group_by')} to {chosen[-1] + 2}"
     return entries, layout
 
 
@@ -110,8 +108,8 @@ def _levels(named: int | str | None, depth: int, setting: str) -> list[int]:
     numbers = re.split(r"\s*,\s*", str(named).strip()) if named is not None else []
     if not set(numbers) <= {str(level + 1) for level in range(depth)}:
         raise AmbiguousError(
-            f"{option(f'data.{setting}')} {named} is no level of the folders, which go from 1 to {depth}. "
-            "Columns need a labels CSV."
+            f"{option(f'data.{setting}')} names {named}, which is no level of the folders: they go from 1 to "
+            f"{depth}. Columns need a labels CSV."
         )
     return sorted({int(number) - 1 for number in numbers})
 

@@ -244,7 +244,7 @@ def _from_folders(
         may_place = split_named(path.stem) or placing & set(map(column_key, words)) or reading.label_column
         if len(words & names) > 1 and (may_place or not are_plain):
             raise UsageError(
-                f"{reason}\nTo go by the folder names alone, add {option('data.labels')} {FOLDERS}."
+                f"{reason}\nTo go by the folder names alone, set {option('data.labels')} to {FOLDERS}."
             )
     stems = {photo.stem for photo in photos}
     for path in others if are_none else ():

@@ -61,7 +61,7 @@ def holding_out(table: Table, hold_out: str | None) -> Holder:
     values = {flag(listed)} if flag(listed) in present else set(map(flag, listed.split(",")))
     if "" in values or not values <= present.keys():
         raise UsageError(
-            f"Write {option('data.hold_out')} {name}=VALUE, with values that {table.path.name} has there: "
+            f"Write {option('data.hold_out')} as {name}=VALUE, with values that {table.path.name} has there: "
             f"{some(sorted(filter(None, present.values())))}."
         )
     return lambda cells, split: "test" if flag(cells[key]) in values else None if split == "test" else split

@@ -128,9 +128,7 @@ def _variant(row: RowConfig, table: TableConfig, overrides: Mapping[str, Any], f
         raise UsageError(f"Row {row.name}: {error}") from error
     devices = recipe.trainer["devices"]
     if str(len(devices) if isinstance(devices, list) else devices) != "1" or recipe.trainer["num_nodes"] != 1:
-        raise UsageError(
-            f"A comparison trains on one device. Choose it with {option('trainer.devices')} '[N]'."
-        )
+        raise UsageError(f"A comparison trains on one device. Set {option('trainer.devices')} to 1 or '[N]'.")
     if recipe.data.fold:
         raise UsageError(f"A comparison runs every fold. Leave out {option('data.fold')}.")
     return Variant(row.name, recipe, row.classical, row.published)

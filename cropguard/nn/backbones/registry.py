@@ -50,7 +50,7 @@ def create_backbone(
         if "pretrained" in parameters:
             args["pretrained"] = pretrained
         elif pretrained:
-            raise UsageError(f"{name} has no pretrained weights. Add {option('model.pretrained')} false.")
+            raise UsageError(f"{name} has no pretrained weights. Set {option('model.pretrained')} to false.")
         return network_class(**args)
     except TypeError as error:
         raise UsageError(f"The backbone {name} does not take these arguments: {error}") from error
@@ -97,7 +97,7 @@ def _timm_weights(name: str) -> str | None:
         return None
     if not defaults or not defaults.hf_hub_id:
         raise UsageError(
-            f"timm has no pretrained weights for {name}. Add {option('model.pretrained')} false."
+            f"timm has no pretrained weights for {name}. Set {option('model.pretrained')} to false."
         )
     location = (defaults.hf_hub_id, defaults.hf_hub_filename or "model.safetensors")
     if isinstance(cached := try_to_load_from_cache(*location), str):
