@@ -1,7 +1,7 @@
 """How much of a random split's flattery the burst groups remove.
 
-python examples/benchmarks/split_gap.py PLANTVILLAGE --leaf-map LEAF_MAP [--classes Tomato] [--per-class 400]
-python examples/benchmarks/split_gap.py CUCUMBER/train --test CUCUMBER/test
+python examples/benchmarks/splitting/split_gap.py PLANTVILLAGE --leaf-map LEAF_MAP [--per-class 400]
+python examples/benchmarks/splitting/split_gap.py CUCUMBER/train --test CUCUMBER/test
 
 Frozen MobileNetV3 features, 256 principal components, logistic regression; five folds for each split seed.
 """

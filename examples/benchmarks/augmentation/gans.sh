@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Every figure in docs/augmentation.md. The first three steps make what the next four read.
+# Every figure in docs/results/augmentation.md. The first three steps make what the next four read.
 #
-#   bash examples/benchmarks/gans.sh FULL_PLANTVILLAGE ../shared/data \
+#   bash examples/benchmarks/augmentation/gans.sh FULL_PLANTVILLAGE $DATA \
 #       segment guided plain kid scratch pretrained lesions scarce-cucumber scarce-tomato sr
 set -euo pipefail
 here=$(realpath "$(dirname "$0")") full=$(realpath "$1") shared=$(realpath "$2")

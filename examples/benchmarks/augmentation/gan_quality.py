@@ -1,6 +1,6 @@
 """How close augment runs' images are to the test photos, which no GAN saw. All runs must share one split.
 
-    python examples/benchmarks/gan_quality.py AUGMENT_FOLDER...
+    python examples/benchmarks/augmentation/gan_quality.py AUGMENT_FOLDER...
 
 KID is the mean over the first run's classes. Its difference from the second run's has a 95% interval, which
 covers images and test photos but not trainings. Sharpness is the mean absolute Laplacian at 224 px.

@@ -1,6 +1,6 @@
 """Start-up, and diagnosing one photo and a folder, through the command line and from Python.
 
-python examples/benchmarks/predict_speed.py CLASS_FOLDERS [PHOTOS]
+python examples/benchmarks/speed/predict_speed.py CLASS_FOLDERS [PHOTOS]
 """
 
 import sys

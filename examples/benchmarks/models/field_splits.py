@@ -1,6 +1,6 @@
 """The training sets behind docs/field.md that no option of `fit` makes. Each is written as OUTPUT/NAME.
 
-python examples/benchmarks/field_splits.py ../shared/data OUTPUT
+python examples/benchmarks/models/field_splits.py $DATA OUTPUT
 """
 
 import random

@@ -1,6 +1,6 @@
 # Whole photos against lesion cut-outs, as in Man et al. 2023, with a CNN that suits a CPU.
-#   cropguard segment --data.root ../shared/data/cucumber --method grabcut-svm --output runs/segmented
-#   cropguard compare --config examples/benchmarks/segmented-cucumber.yaml
+#   cropguard segment --data.root $DATA/cucumber --method grabcut-svm --output runs/segmented
+#   cropguard compare --config examples/benchmarks/segmentation/segmented-cucumber.yaml
 score_on: test
 model: {backbone: mobilenetv3_small_100.lamb_in1k}
 data: {root: runs/segmented, image_size: 128}

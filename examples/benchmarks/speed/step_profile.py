@@ -1,6 +1,6 @@
 """Where one core's training step goes, by operation, at 224 px and batch 32.
 
-python examples/benchmarks/step_profile.py NETWORK...
+python examples/benchmarks/speed/step_profile.py NETWORK...
 """
 
 import sys

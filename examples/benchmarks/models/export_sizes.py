@@ -1,6 +1,6 @@
 """ONNX exports of one run, side by side: size, time at batch 1 on one core, and accuracy on its test photos.
 
-python examples/benchmarks/export_sizes.py RUN EXPORT...
+python examples/benchmarks/models/export_sizes.py RUN EXPORT...
 """
 
 import sys

@@ -1,6 +1,6 @@
 """The packaged segmenters on the test masks, and on healthy leaves that they did not learn from.
 
-python examples/benchmarks/segment_quality.py ../shared/data [net] [grabcut-svm] [plain]
+python examples/benchmarks/segmentation/segment_quality.py $DATA [net] [grabcut-svm] [plain]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """The IAR-GAN step beside a stock Lightning + ImageFolder loop, and the sampling rate at 128 px.
 
-    python examples/benchmarks/gan_speed.py PHOTOS [--plain]
+    python examples/benchmarks/augmentation/gan_speed.py PHOTOS [--plain]
 
 PHOTOS holds class folders, one of them healthy. Both loops train the same networks with the same losses,
 size, batch and threads. The stock loop has what a tutorial has: channels-first fp32, torch's instance norm,
@@ -11,7 +11,7 @@ import argparse
 import random
 import tempfile
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import timm
@@ -25,14 +25,14 @@ from cropguard.augment.full_resolution import Painter
 from cropguard.augment.sampling import Sampler
 from cropguard.augment.screening import Judge
 from cropguard.augment.settings import AugmentSettings
-from cropguard.augment.training import design_for, train_gan
+from cropguard.augment.training import gan_for, train_gan
 from cropguard.data.labels.routes import choose_routes
-from cropguard.data.manifest import Row, by_class
+from cropguard.data.manifest import Manifest, Row, by_class
 from cropguard.data.modules.unpaired import Leaves
 from cropguard.data.photo.cache import square_photo
 from cropguard.nn.cpu.speed import tune
 from cropguard.nn.gan.activations import Activations
-from cropguard.tasks.gan.translation import Translation
+from cropguard.tasks.gan.translation import TranslationGAN
 from cropguard.tasks.trainer import make_trainer
 
 WARM_UP = 4
@@ -70,14 +70,17 @@ class StockPairs(Dataset):
         return pair
 
 
-class Stock(Translation):
+class Stock(TranslationGAN):
     def __init__(self, design):
-        super().__init__(design)
+        super().__init__(**asdict(design))
         network = timm.create_model(design.activation_network)
         self.activations = Activations(network, layer=design.activation_layer, rescale=not design.plain)
         for weight in self.parameters():  # strides of a 1x1 kernel too, which `contiguous` would leave
             weight.data = torch.empty(weight.shape).copy_(weight.data)
         self.automatic_optimization = False
+
+    def configure_callbacks(self):
+        return []
 
     def configure_optimizers(self):
         return [
@@ -123,10 +126,12 @@ def main():
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
     found = ImageFolder(options.photos)
-    photos = by_class(Row(Path(path), found.classes[label], path, "train") for path, label in found.samples)
+    manifest = Manifest(Row(Path(path), found.classes[label], path, "train") for path, label in found.samples)
+    photos = by_class(manifest)
     settings = AugmentSettings(pretrained=False, plain=options.plain)
     settings = settings.filled(on_gpu=torch.cuda.is_available(), has_length=True)
-    design = design_for(settings, photos, choose_routes(found.classes))
+    gan = gan_for(settings, choose_routes(found.classes))
+    design = gan.design
     stock, ours = Stopwatch(clock), Stopwatch(clock)
     steps = WARM_UP + 1 + options.steps
 
@@ -143,7 +148,7 @@ def main():
         square_photo(Path(path), settings.size)
     with tempfile.TemporaryDirectory() as folder:
         trainer = {"max_steps": steps, "devices": 1, "callbacks": [ours]}
-        precision = train_gan(Translation(design), photos, settings, Path(folder), trainer, seed=0).precision
+        precision = train_gan(gan, manifest, settings, Path(folder), trainer, seed=0).precision
         sampled = sampling_rate(design, photos, Path(folder), clock)
 
     print(f"{settings.patch} px, batch {settings.batch_size}, {torch.get_num_threads()} threads, {precision}")

@@ -1,6 +1,6 @@
 """Whole processes from a cold start, and the test accuracy that each ends with.
 
-python examples/benchmarks/time_to_accuracy.py DATA CONTESTANT...
+python examples/benchmarks/speed/time_to_accuracy.py DATA CONTESTANT...
 
 A contestant is a recipe, or `fastai`, which needs DATA to have train/ and test/.
 """

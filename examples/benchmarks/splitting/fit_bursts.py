@@ -1,6 +1,6 @@
 """Refit cropguard/data/bursts.npz on PlantVillage. Tomato and potato are left out, to be scored on.
 
-python examples/benchmarks/fit_bursts.py LEAF_MAP FOLDER [FOLDER ...] --field PLANTDOC/train
+python examples/benchmarks/splitting/fit_bursts.py LEAF_MAP FOLDER [FOLDER ...] --field PLANTDOC/train
 
 Each FOLDER holds class folders; where two have a class, the fuller one is used. No public field set says
 which photos show one leaf, so field bursts are simulated: several views are cut from each --field photo.

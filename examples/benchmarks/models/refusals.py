@@ -1,6 +1,6 @@
 """How often a model says `ok` to pictures that it should refuse.
 
-    python examples/benchmarks/refusals.py MODEL [FOLDER...]
+    python examples/benchmarks/models/refusals.py MODEL [FOLDER...]
 
 Noise, flat colours and pages of text are generated. Up to 100 photos are taken evenly from each folder.
 """

@@ -1,6 +1,6 @@
 """CPDM's training step: CropGuard's against the same network in stock PyTorch layers, in one run.
 
-python examples/benchmarks/cpdm_step.py [--size 128] [--batch 16] [--steps 4]
+python examples/benchmarks/speed/cpdm_step.py [--size 128] [--batch 16] [--steps 4]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Planted copies found, distinct photos merged, and the time and memory of a survey with an empty cache.
 
-python examples/benchmarks/copies.py FOLDER [FOLDER ...] [--photos 3400] [--planted 0.2]
+python examples/benchmarks/splitting/copies.py FOLDER [FOLDER ...] [--photos 3400] [--planted 0.2]
 
 A photo's folder is its class. Files with equal bytes count once; any other copies that the data already had
 count as wrongly merged, so that figure is an upper bound.

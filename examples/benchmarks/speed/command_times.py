@@ -1,6 +1,6 @@
 """Each command as a whole process, in the order of a first job, from an empty photo cache.
 
-python examples/benchmarks/command_times.py CLASS_FOLDERS COUNT...
+python examples/benchmarks/speed/command_times.py CLASS_FOLDERS COUNT...
 """
 
 import sys

@@ -1,7 +1,7 @@
 """How training copes with 12-megapixel photos, and with ten times as many photos.
 
-python examples/benchmarks/large_inputs.py megapixels CLASS_FOLDERS
-python examples/benchmarks/large_inputs.py count CLASS_FOLDERS SMALL LARGE
+python examples/benchmarks/speed/large_inputs.py megapixels CLASS_FOLDERS
+python examples/benchmarks/speed/large_inputs.py count CLASS_FOLDERS SMALL LARGE
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How many planted wrong labels the audit finds, and how many untouched photos it doubts.
 
-python examples/benchmarks/wrong_labels.py FOLDER [--share 0.05]
+python examples/benchmarks/splitting/wrong_labels.py FOLDER [--share 0.05]
 
 A planted label names another class of the same crop where there is one: the mistake that people make.
 Groups are found anew with the wrong labels in place.

@@ -1,6 +1,6 @@
 """Photos a second in a whole augmented epoch, with every layer learning at full resolution.
 
-python examples/benchmarks/training_rate.py CLASS_FOLDERS [PHOTOS] [NETWORK...]
+python examples/benchmarks/speed/training_rate.py CLASS_FOLDERS [PHOTOS] [NETWORK...]
 """
 
 import sys

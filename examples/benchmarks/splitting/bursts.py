@@ -1,6 +1,6 @@
 """Precision and recall of burst groups against PlantVillage's leaf map, which the finder never sees.
 
-python examples/benchmarks/bursts.py LEAF_MAP FOLDER [--classes Tomato Potato]
+python examples/benchmarks/splitting/bursts.py LEAF_MAP FOLDER [--classes Tomato Potato]
 
 Scores count pairs of photos in one group. The intervals resample classes.
 """

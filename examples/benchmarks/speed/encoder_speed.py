@@ -1,6 +1,6 @@
 """How fast and how faithfully a frozen encoder's tokens are computed, on one core, by CPU time.
 
-python examples/benchmarks/encoder_speed.py PHOTOS [ENCODER]
+python examples/benchmarks/speed/encoder_speed.py PHOTOS [ENCODER]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """A split with 20 training photos of each disease and every healthy one. Only the training photos get masks.
 
-python examples/benchmarks/scarce_split.py PHOTOS PRESET VAL TEST OUTPUT
+python examples/benchmarks/augmentation/scarce_split.py PHOTOS PRESET VAL TEST OUTPUT
 """
 
 import random

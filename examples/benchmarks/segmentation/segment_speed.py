@@ -1,6 +1,6 @@
 """Both segmenters against plain cv2.grabCut, and the cost of a 12-megapixel photo. About 90 seconds.
 
-python examples/benchmarks/segment_speed.py ../shared/data
+python examples/benchmarks/segmentation/segment_speed.py $DATA
 """
 
 import sys

@@ -1,6 +1,6 @@
 """The sr GAN beside bicubic enlargement, on its run's test photos, halved.
 
-    python examples/benchmarks/sr_quality.py AUGMENT_FOLDER SMALL
+    python examples/benchmarks/augmentation/sr_quality.py AUGMENT_FOLDER SMALL
 
 It also writes the run's split to SMALL with every photo at 64 px, so that a classifier has detail to miss.
 """

@@ -1,6 +1,6 @@
 """Frames a second and peak memory, as whole processes, on 720p videos that pan over photos.
 
-python examples/benchmarks/video_speed.py MODEL CLASS_FOLDERS
+python examples/benchmarks/speed/video_speed.py MODEL CLASS_FOLDERS
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How many test photos have another shot of their leaf in train, when the split cannot see the leaf map.
 
-python examples/benchmarks/split_leaks.py PLANTVILLAGE [--preset tomato]
+python examples/benchmarks/splitting/split_leaks.py PLANTVILLAGE [--preset tomato]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """From photo chosen to answer shown, in headless Chromium at a phone's size. Saves screenshots too.
 
-python examples/benchmarks/app_speed.py WEB_EXPORT SCREENSHOTS PHOTO...
+python examples/benchmarks/speed/app_speed.py WEB_EXPORT SCREENSHOTS PHOTO...
 """
 
 import shutil
