@@ -1,6 +1,6 @@
 """Builds the folder that the packaged segmenters learn from.
 
-    python examples/segmenter_data.py ../shared/data segmenter-data
+    python examples/packaging/segmenter_data.py $DATA segmenter-data
 
 Lesion masks are the datasets' own. Field photos have no leaf masks, so those are model-labelled here: a
 linear probe on DINOv2's patch features learns from GrabCut's outlines, and overrules GrabCut where colour
