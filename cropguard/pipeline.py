@@ -79,7 +79,7 @@ def run(recipe: Recipe, chain: Chain | None = None, output: Path | None = None) 
     identity["segmenter"] = hashlib.sha256(segmenter.read_bytes()).hexdigest()
     hardware = {name: recipe.trainer[name] for name in HARDWARE_OPTIONS}
     with open_run("run", output, identity, resume=True) as whole:
-        follow_moves(whole, inventory)
+        follow_moves(whole, inventory.entries)
         if not whole.finished:
             _run_stages(whole, inventory, recipe, chain, hardware)
     summary = read_summary(whole.folder)

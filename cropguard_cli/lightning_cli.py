@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import yaml
 from lightning.pytorch.cli import LightningArgumentParser
 
 from cropguard.errors import UsageError
-from cropguard.recipes import DEFAULT, read_recipe
-from cropguard.tasks.recipe import RecipeCLI
+from cropguard.recipes import DEFAULT
+from cropguard.tasks.recipe import RecipeCLI, read_settings
 from cropguard_cli.options import SHORT_NAMES, CommandParser, parser_settings
 
 _CHAIN_KEYS = {"segment", "augment", "formats"}
@@ -41,7 +42,7 @@ class CommandCLI(RecipeCLI):
         super().__init__(self.read_configs(), parser_class=_Parser, parser_kwargs=settings)
 
     def read_configs(self) -> list[dict[str, Any]]:
-        recipes = [read_recipe(name) for name in self.configs or [DEFAULT]]
+        recipes = [read_settings(name) for name in self.configs or [DEFAULT]]
         for recipe in recipes:
             meant = "compare" if "rows" in recipe else "run" if recipe.keys() & _CHAIN_KEYS else self.name
             if meant != self.name:
@@ -61,10 +62,8 @@ class CommandCLI(RecipeCLI):
             parser.set_defaults({key: self.config[key] for key in _keys(self.layers)})
         self.config = parser.parse_args(self.arguments, namespace=self.config)
         if self.config.print_config:
-            self.complete()
-            for key in _NOT_SETTINGS:
-                self.config.pop(key, None)
-            sys.stdout.write(parser.dump(self.config, skip_unset=False))
+            settings = {key: value for key, value in self.plain().items() if key not in _NOT_SETTINGS}
+            sys.stdout.write(yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
             raise SystemExit(0)
 
 

@@ -25,6 +25,7 @@ COMMON = {
     "--app.advice": "--advice",
 }
 _LISTS_WITHOUT_A_DEFAULT = ("sources", "targets", "--seeds", "--rows")
+_CLASS_PATHS = ("--model.optimizer", "--model.schedule")
 _TRUTHS = ("true", "false", "yes", "no")
 
 
@@ -61,12 +62,14 @@ class CommandParser(ArgumentParser):
         self.switches.add(name)
 
     def parse_args(self, args: Sequence[str], **options: Any) -> Namespace:  # type: ignore[override]
-        """Two things that argparse cannot be told: a switch may stand before a photo, and `a,b` is a list."""
+        """What the parser cannot be told: a switch before a photo, a class with arguments, and `a,b`."""
         words = []
         for before, word, after in zip(["", *args], args, [*args[1:], ""], strict=False):
             name, _, value = word.partition("=")
             if word in self.switches and after.lower() not in _TRUTHS:
                 word += "=true"
+            elif name in _CLASS_PATHS and any(it.startswith(f"{name}.") for it in args):
+                word = word.replace(name, f"{name}.class_path", 1)
             elif name in self.lists and value:
                 word = f"{name}={_listed(value)}"
             elif before in self.lists and not word.startswith("--"):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,9 @@ from cropguard.augment.stage import augment
 from cropguard.data.manifest import Manifest
 from cropguard.data.source import Inventory, Source
 from cropguard.errors import UsageError
+from cropguard.tasks.recipe import load_recipe
+from cropguard.tasks.stored_record import record_of
+from cropguard.weights import READY
 
 STORED = Path(__file__).with_name("format_1")
 PHOTO = (np.arange(48 * 40 * 3).reshape(48, 40, 3) * 7 % 256).astype(np.uint8)
@@ -97,3 +102,34 @@ def test_a_gan_gives_its_averaged_generator_and_knows_its_photos():
     assert augment(Source(Path("gan/input.csv")), **options).kept == 3
     with pytest.raises(UsageError, match="held out here"):
         augment(Source(split_seed=5), **options)
+
+
+def edit_run(folder, change):
+    record = json.loads(Path(folder, "run.json").read_text())
+    change(record)
+    Path(folder, "run.json").write_text(json.dumps(record))
+
+
+@pytest.mark.parametrize("other", [[], ["--data.root", "data"]])
+def test_renumbered_photos_are_not_scored(cli, other):
+    edit_run("finished", lambda record: record.update(finished=datetime.now(UTC).isoformat()))
+    time.sleep(0.05)  # file times are coarse
+    for folder in Path("data").glob("[bhpr]*/"):
+        photos = sorted(folder.iterdir())
+        for photo, content in zip(photos, [it.read_bytes() for it in reversed(photos)], strict=True):
+            photo.write_bytes(content)
+    outcome = cli("test", "--model", "finished", *other)
+    assert (outcome.status, "Train again" in outcome.err) == (2, True)
+
+
+def test_a_run_that_started_from_the_ready_model_inherits_its_record():
+    edit_run("finished", lambda record: record["settings"]["model"].update(start="ready"))
+    assert set(record_of(READY).learnt().photos) < set(record_of(Path("finished/best.ckpt")).photos)
+
+
+def test_its_config_repeats_a_run_whose_start_overrode_the_backbone():
+    config = Path("killed/config.yaml")
+    config.write_text(
+        config.read_text().replace("start: null", "start: finished").replace("resnet10t", "cpdm")
+    )
+    assert load_recipe(config).model["backbone"] is None

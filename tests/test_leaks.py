@@ -207,3 +207,61 @@ def test_narrow_leaves_on_a_plain_ground_are_not_taken_for_each_other():
 
 def test_the_record_holds_no_path(trained, sample):
     assert sample.name not in json.dumps(record_of(trained / "best.ckpt").photos)
+
+
+def learnt(run):
+    return {content_of(row.original) for row in Manifest.load(Path(run, "manifest.csv")).select("train")}
+
+
+@pytest.mark.parametrize("way", ["ckpt_path", "stage", "moved stage", "moved ckpt_path"])
+def test_a_stored_split_is_followed_by_content(project, cli, way):
+    before, root = learnt("runs/first"), "photos" if "moved" in way else "data"
+    assert cli("segment", "--data.root", "data", "--output", "cut").status == 0
+    Path("data").rename(root) if "moved" in way else renumber("data")
+    if way == "moved stage":
+        assert "their new place" in cli("fit", *tiny.options("cut")).err
+        assert cli("segment", "--data.root", root, "--output", "cut", "--resume").status == 0
+    options = tiny.options("cut") if "stage" in way else [*tiny.options(root), "--ckpt_path=runs/first"]
+    outcome = cli("fit", *options, "--output", "second")
+    assert outcome.status == 0, outcome.err
+    assert (learnt("second"), scored(cli, "--model", "second")[0]) == (before, project)
+
+
+def test_cut_outs_of_learnt_photos_are_left_out(project, cli):
+    assert (
+        cli(
+            "segment", "--data.root", "data", "--data.split_seed=3", "--data.test=0.5", "--output", "cut"
+        ).status
+        == 0
+    )
+    expected = held_out("cut").keys() & project.keys()
+    assert 0 < len(scored(cli, "--data.root", "cut/leaves")[0]) == len(expected)
+
+
+def test_a_stage_as_the_root_has_the_present_labels(project, cli):
+    row = next(
+        row for row in Manifest.load(Path("runs/first/manifest.csv")).select("test") if row.label == "rust"
+    )
+    row.path.rename("data/blight/moved.jpg")
+    assert scored(cli, "--data.root", "runs/first")[0] == project | {row.content: "blight"}
+
+
+def test_validation_leaves_out_copies_of_test_photos(project, cli):
+    for photo in list(Path("data").glob("*/*.jpg")):
+        Image.open(photo).resize((90, 90)).save(photo)
+    scores = json.loads(cli("validate", "--data.root", "data", "--json").out)
+    assert scores["photos"] == len(held_out("runs/first", "val"))
+
+
+def test_a_run_copied_into_another_project_keeps_its_own_photos(project, cli, monkeypatch):
+    write_sample(Path("../other/data"), per_class=12, size=64, seed=4)
+    shutil.copytree("runs", "../other/runs")
+    monkeypatch.chdir("../other")
+    assert scored(cli)[0] == project
+
+
+def test_an_export_never_replaces_the_labels(sample, cli):
+    table("labels.csv", sample, range(12))
+    assert cli("fit", *tiny.options("labels.csv", trainer__max_epochs=1)).status == 0
+    assert cli("export", "--format=torchscript", "--output=labels.csv", "--overwrite").status == 2
+    assert Path("labels.csv").read_text().startswith("path,label")

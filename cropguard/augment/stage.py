@@ -29,7 +29,7 @@ from cropguard.runs.fingerprint import Fingerprint
 from cropguard.runs.folder import Run, is_main_process, open_run
 from cropguard.tasks.gan.design import ONE_GENERATOR, GanSpec
 from cropguard.tasks.stored_record import record_of
-from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer
+from cropguard.tasks.trainer import HARDWARE_OPTIONS, make_trainer, quietly
 from cropguard.wording import option, some, spelling
 
 log = logging.getLogger(__name__)
@@ -63,6 +63,7 @@ class Augmented:
         return sum(sum(counts.dropped.values()) for counts in self.classes.values())
 
 
+@quietly()
 def augment(
     data: Source,
     settings: AugmentSettings | None = None,
@@ -89,7 +90,7 @@ def augment(
         if settings.model and (file := gan_checkpoint(settings.model)).is_file():
             identity["builds_on"] = replace(Fingerprint.of_file(file), in_format_1=lambda: None)
     with open_run("augment", output, identity, resume) as run:
-        follow_moves(run, inventory)
+        follow_moves(run, inventory.entries)
         if not run.finished:
             # A resumed GAN keeps the sizes of the device that it started on.
             stored = run.write_once(SETTINGS, lambda path: write_json(path, asdict(filled)))

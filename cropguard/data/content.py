@@ -2,7 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
 
 import numpy as np
 
@@ -17,12 +19,19 @@ _WORTH_CACHING = 500_000  # bytes; a smaller file is hashed sooner than it is lo
 def content_of(path: Path) -> str:
     """The start of its SHA-256, or nothing if it cannot be read."""
     try:
-        if not path.is_file():
-            return ""
-        is_large = path.stat().st_size > _WORTH_CACHING
-        digest = photo_cache().get(path, "sha256", _digest) if is_large else _digest(path)
+        stat = path.stat()
+        return (
+            _content(path.absolute(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            if S_ISREG(stat.st_mode)
+            else ""
+        )
     except (OSError, CropGuardError):
         return ""
+
+
+@lru_cache(maxsize=1_000_000)
+def _content(path: Path, size: int, *times: int) -> str:
+    digest = photo_cache().get(path, "sha256", _digest) if size > _WORTH_CACHING else _digest(path)
     return f"x{digest.tobytes().hex()}"  # the letter stops a spreadsheet from taking it for a number
 
 

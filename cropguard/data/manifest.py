@@ -1,5 +1,6 @@
 """The manifest: the table of photos that every stage reads and passes on."""
 
+import filecmp
 import os
 import random
 from collections import Counter, defaultdict
@@ -97,7 +98,7 @@ class Manifest:
         remedy = "Make it again with the command that wrote it."
         wanted = f"a manifest's columns ({', '.join(_REQUIRED)}, format)"
         table = read_table(path, lambda keys: keys >= {"path", "format"}, wanted, raw_names=True)
-        keys, rows = {name: column_key(name) for name in COLUMNS}, []
+        keys, records = {name: column_key(name) for name in COLUMNS}, []
         for line, cells in table.rows:
             record = {name: trim(cells.get(key, "")) for name, key in keys.items()}
             version = record.pop("format").removesuffix(".0")
@@ -114,23 +115,39 @@ class Manifest:
                 (folder / record["path"]).exists() and record["label"] in record["path"] + record["source"]
             ):
                 raise CropGuardError(f"{path}, line {line}, is not UTF-8 text. {SAVE_AS}")
-            rows.append(_row(record, folder))
-        if not rows:
+            records.append(record)
+        if not records:
             raise CropGuardError(f"{path} lists no photos. {remedy}")
-        return cls(rows)
+        is_a_copy = _is_a_copy(records, folder)
+        return cls(_row(record, folder, is_a_copy) for record in records)
 
 
-def _row(record: dict[str, str], folder: Path) -> Row:
-    written_in = record.pop("written_in")
+def _is_a_copy(records: list[dict[str, str]], folder: Path) -> bool:
+    """Whether the photos here are those of the project that it came from, where both projects exist."""
+    for record in records[:20]:
+        old, new = folder / record["path"], _moved(record["path"], record["written_in"], folder)
+        if old != new and old.is_file() and new.is_file() and filecmp.cmp(old, new, shallow=False):
+            return True
+    return False
+
+
+def _moved(cell: str, written_in: str, folder: Path) -> Path:
+    """In a project that has moved, a file is where it was as seen from the manifest."""
+    if written_in not in ("", folder.as_posix()):
+        with suppress(ValueError):  # on two drives
+            return Path(os.path.normpath(folder / os.path.relpath(Path(written_in, cell), written_in)))
+    return folder / cell
+
+
+def _row(record: dict[str, str], folder: Path, is_a_copy: bool) -> Row:
+    written_in, here = record.pop("written_in"), folder.as_posix()
 
     def located(cell: str) -> Path:
-        """In a project that has moved, a file is where it was as seen from the manifest."""
-        if written_in not in ("", folder.as_posix()):
-            with suppress(ValueError):  # on two drives
-                moved = Path(os.path.normpath(folder / os.path.relpath(Path(written_in, cell), written_in)))
-                if moved.exists():
-                    return moved
-        return folder / cell
+        old = folder / cell
+        if written_in == here:
+            return old
+        new = _moved(cell, written_in, folder)
+        return new if new != old and new.exists() and (is_a_copy or not old.exists()) else old
 
     values: dict[str, Any] = record | {
         name: located(record[name]) if record[name] else None for name in _PATHS

@@ -1,6 +1,5 @@
 """From the user's folder or CSV to a manifest."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Collection
@@ -10,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from cropguard.data.content import contents_of
+from cropguard.data.following import as_they_are_now, listing
 from cropguard.data.labels.class_map import new_names
 from cropguard.data.labels.entry import Entry
 from cropguard.data.labels.folders import LAYOUT
-from cropguard.data.labels.layouts import Labelled, discover, find_manifest, one_spelling
+from cropguard.data.labels.layouts import Labelled, find_manifest, one_spelling
 from cropguard.data.labels.presets import preset_classes
 from cropguard.data.manifest import Manifest, Row
 from cropguard.data.split.grouping import Grouping, group_entries
@@ -118,20 +118,7 @@ class Inventory:
         if self._parts:
             return self._in_preset([entry for part in self._parts for entry in part.entries])
         if self._stored:
-            return [
-                Entry(
-                    row.path,
-                    row.label,
-                    row.split,
-                    row.group,
-                    row.units,
-                    row.root,
-                    row.read_with,
-                    row.listed_as,
-                )
-                for row in self._stored
-                if row.origin == "real"
-            ]
+            return [Entry.of(row) for row in self._stored if row.origin == "real"]
         return self._in_preset(self._renamed(self._discovered))
 
     @cached_property
@@ -181,14 +168,13 @@ class Inventory:
     def _loaded(self) -> list[Row]:
         if self._parts or not (path := find_manifest(self.root)):
             return []
-        return one_spelling(Manifest.load(path).rows)  # it may have been edited by hand
+        rows = Manifest.load(path).rows
+        return one_spelling(as_they_are_now(rows, rows))  # it may have been edited by hand
 
     @cached_property
     def _discovered(self) -> list[Entry]:
         reading = {name: value for name in READING if (value := getattr(self.source, name)) is not None}
-        found = discover(self.root, hold_out=self.source.hold_out, **reading)
-        root, read_with = self.root.resolve(), json.dumps(reading, ensure_ascii=False) if reading else ""
-        return [replace(it, root=root, read_with=read_with, listed_as=it.label) for it in found]
+        return listing(self.root, reading, self.source.hold_out)
 
     @cached_property
     def _new_names(self) -> dict[str, str]:
@@ -265,16 +251,9 @@ class Inventory:
             unused := [name for name in SPLITTING if getattr(source, name) != getattr(Source, name)]
         ):
             log.warning(
-                f"%s already has its split, so {option('data')}.%s does not apply.", self.root, unused[0]
+                "%s already has its split, so %s does not apply.", self.root, option(f"data.{unused[0]}")
             )
-        missing = {row.path: f"{row.path}: no such file." for row in rows if not row.path.is_file()}
-        real = [row for row in rows if row.origin == "real"]
-        if real and all(row.path in missing for row in real):
-            raise UsageError(
-                f"The photos that {self.root} lists are gone, such as {real[0].path}. Put them back."
-            )
-        self._report_unreadable(list(missing.values()), rows)
-        return [row for row in rows if row.path not in missing]
+        return rows
 
     def _report_unreadable(self, messages: list[str], listed: Collection[object]) -> None:
         if len(messages) == len(listed):

@@ -34,11 +34,12 @@ class TrainingRecord:
     sketches: Sketches = field(default_factory=lambda: np.zeros((0, CELLS), np.int8))
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> Self:
+    def of(cls, rows: Iterable[Row], sketched: Collection[str] = ("train", "val", "test")) -> Self:
+        """Photos of other splits than `sketched` are not opened, and copies of them are not recognised."""
         real = [row for row in rows if row.origin == "real"]
         photos = [Seen(_content(row) or _name(row), row.split, row.units) for row in real]
         sketches = np.zeros((len(real), CELLS), np.int8)
-        opened = [index for index, row in enumerate(real) if row.split != "test"]
+        opened = [index for index, row in enumerate(real) if row.split in sketched]
         sketches[opened] = sketches_of([real[index].original for index in opened])
         return cls(photos, sketches)
 

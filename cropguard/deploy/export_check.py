@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from cropguard.data.following import as_they_are_now
 from cropguard.data.manifest import MANIFEST, Manifest, Row
 from cropguard.data.photo.reading import PhotoError, Pixels, read_for_model, resize
 from cropguard.deploy.checkpoint_runtime import CheckpointRuntime
 from cropguard.deploy.formats import open_runtime
 from cropguard.deploy.runtimes import Answers
+from cropguard.errors import UsageError
 from cropguard.nn.statuses import OK
 from cropguard.progress import in_parallel, parallel_map
 from cropguard.timing import median_milliseconds
@@ -34,8 +36,11 @@ def validation_rows(checkpoint: Path, limit: int) -> list[Row]:
     if not (stored := checkpoint.with_name(MANIFEST)).exists():
         return []
     manifest = Manifest.load(stored)
-    rows = [row for row in manifest.select("val") or manifest.select("train") if row.path.is_file()]
-    return random.Random(0).sample(rows, min(limit, len(rows)))
+    rows = manifest.select("val") or manifest.select("train")
+    with suppress(UsageError):  # they are gone
+        present = as_they_are_now(random.Random(0).sample(rows, min(limit, len(rows))), manifest)
+        return [row for row in present if row.label in manifest.classes]
+    return []
 
 
 def check(file: Path, checkpoint: Path, rows: list[Row]) -> Check:

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from cropguard.data.manifest import MANIFEST, Manifest
+from cropguard.data.manifest import MANIFEST
 from cropguard.data.modules.loaders import channels_first
 from cropguard.data.photo.cache import square_photo
+from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.io.files import atomic
 from cropguard.nn.pruning import prune
@@ -26,7 +27,7 @@ RANKING_PHOTOS, BATCH = 256, 16
 def slim(checkpoint: Path, share: float, epochs: int, folder: Path) -> Path:
     """The pruned and recovered classifier's checkpoint, in a run under `folder`."""
     graph, spec = load_classifier(checkpoint)
-    manifest = Manifest.load(checkpoint.with_name(MANIFEST))
+    manifest = Source(checkpoint.with_name(MANIFEST)).manifest()
     manifest.save(folder / MANIFEST)
     rows = manifest.select("train")
     rows = random.Random(0).sample(rows, min(len(rows), RANKING_PHOTOS))

@@ -7,6 +7,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from cropguard.data.cutouts import FORMAT, SEGMENTATION
+from cropguard.data.following import follow_moves
+from cropguard.data.labels.entry import Entry
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.photo.listing import MASKS
 from cropguard.data.photo.reading import PhotoError, photo_size, read_mask, read_photo
@@ -43,6 +45,7 @@ def segment(
     inputs = collect(data)
     settings = {"method": method, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
     with open_run("segment", output, {**settings, "photos": inputs.fingerprint()}, resume) as run:
+        follow_moves(run, [Entry.of(row) for row in inputs.manifest or ()])
         if not run.finished:
             folder = run.folder.resolve()
             result = _segment_all(inputs, segmenter, folder)

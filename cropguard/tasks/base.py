@@ -14,6 +14,7 @@ from cropguard.data.training_record import TrainingRecord
 from cropguard.errors import UsageError
 from cropguard.runs.checkpoints import FORMAT, KEY, RECORD_STATE
 from cropguard.tasks.sync_norms import keep_activations_when_syncing
+from cropguard.wording import option
 
 _IMPORTED_BY = os.getpid()
 
@@ -64,6 +65,11 @@ class Task(LightningModule):
         return []
 
     def setup(self, stage: str) -> None:
+        if (precision := self.trainer.precision).endswith("true") and precision != "32-true":
+            raise UsageError(
+                f"CropGuard keeps its weights in 32 bits, so cannot use {precision}. Set "
+                f"{option('trainer.precision')} to 32-true, bf16-mixed or 16-mixed."
+            )
         keep_activations_when_syncing(self.trainer)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:

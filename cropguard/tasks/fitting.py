@@ -9,7 +9,7 @@ import torch
 import yaml
 
 from cropguard.data.content import contents_of
-from cropguard.data.following import follow_moves
+from cropguard.data.following import as_they_are_now, follow_moves
 from cropguard.data.manifest import MANIFEST, Manifest
 from cropguard.data.photo.listing import find_photos
 from cropguard.data.source import Inventory, Source
@@ -60,12 +60,12 @@ def fit(
         kind, output, identity | {"ckpt_path": ckpt_path and Fingerprint.of_file(ckpt_path)}, resume
     ) as run:
         if inventory and not kept_split:
-            follow_moves(run, inventory)
+            follow_moves(run, inventory.entries)
         if run.finished:
             return run.folder
         if kept_split:  # a new split would put photos that the checkpoint learnt from into the test set
             log.info("Keeping the photos and the split of %s.", kept_split)
-            run.write_once(MANIFEST, Manifest.load(kept_split).save)
+            run.write_once(MANIFEST, lambda path: _kept(kept_split, recipe).save(path))
 
         def prepare(data: Any) -> None:
             data.seed = recipe.seed
@@ -98,6 +98,21 @@ def new_split(inventory: Inventory, recipe: Recipe, ckpt_path: Path | None = Non
     return manifest
 
 
+def _kept(split: Path, recipe: Recipe) -> Manifest:
+    """A run's split, with its photos as they are now. The recipe's root may be their new place."""
+    manifest, entries = Manifest.load(split), None
+    earlier = read_record(split.parent).get("settings", recipe.settings)
+    if recipe.data.root != Source.root and earlier["data"]["root"] != recipe.settings["data"]["root"]:
+        inventory = Inventory(recipe.data)
+        if inventory.fingerprint().digest != earlier.get("photos"):
+            raise UsageError(
+                f"{option('ckpt_path')} keeps its run's photos, and {option('data.root')} has others. "
+                f"Use {option('model.start')} to take its weights alone."
+            )
+        entries = inventory.entries
+    return Manifest(as_they_are_now(manifest.rows, manifest, entries))
+
+
 def _forebears(recipe: Recipe) -> list[Path]:
     return [find_model(model) for name in ("start", "teacher") if (model := recipe.model.get(name))]
 
@@ -115,7 +130,7 @@ def _check_training_on(recipe: Recipe, ckpt_path: Path, kind: str) -> None:
         ("model", name) for name, value in recipe.settings["model"].items() if value or name != "backbone"
     ]
     kept += [("data", name) for name in _KEPT_DATA]
-    for section, name in kept + [("data", "root")] * (recipe.data.root != Source.root):
+    for section, name in kept:
         if (before := earlier[section].get(name)) != recipe.settings[section].get(name):
             raise UsageError(
                 f"{option('ckpt_path')} keeps its run's {section}.{name}, {before}. Give {option('config')} "

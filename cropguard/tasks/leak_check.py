@@ -1,6 +1,8 @@
 """The callback that keeps a model's training record, and holds every score against it."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from lightning import Callback, Trainer
 
@@ -16,10 +18,11 @@ class LeakCheck(Callback):
 
     Args:
         builds_on: The checkpoints of a starting model and a teacher, whose knowledge the task inherits.
+        sketched: The splits whose photos may be opened for the record.
     """
 
-    def __init__(self, builds_on: list[Path] | None = None) -> None:
-        self.builds_on = builds_on or []
+    def __init__(self, builds_on: Sequence[Path] = (), sketched: Sequence[Split] = get_args(Split)) -> None:
+        self.builds_on, self.sketched = builds_on, sketched
 
     def on_fit_start(self, trainer: Trainer, task: Task) -> None:  # type: ignore[override]
         data = trainer.datamodule  # type: ignore[attr-defined]
@@ -33,7 +36,7 @@ class LeakCheck(Callback):
             inherited = record_of(checkpoint)
             inherited.refuse(rows, checkpoint, _remedy(checkpoint))
             record += inherited.learnt()
-        task.record = record + TrainingRecord.of([*rows, *getattr(data, "extra_rows", ())])
+        task.record = record + TrainingRecord.of([*rows, *getattr(data, "extra_rows", ())], self.sketched)
 
     def on_validation_start(self, trainer: Trainer, task: Task) -> None:  # type: ignore[override]
         if trainer.state.fn == "validate":

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from jsonargparse import ArgumentError, ArgumentParser
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import nn, optim
@@ -56,9 +57,9 @@ def scheduled_optimizer(
     if optimizer in FUSED and not trainer.gradient_clip_val:  # Lightning cannot clip for a fused optimiser
         defaults["fused"] = True
     takes = inspect.signature(make).parameters.keys() - getattr(make, "keywords", {})
-    stepper = make(groups, **{name: value for name, value in defaults.items() if name in takes})
+    stepper = _made(make, groups, **{name: value for name, value in defaults.items() if name in takes})
     if not isinstance(schedule, str) or schedule not in SCHEDULES:
-        scheduler = schedule_maker(schedule)(stepper)
+        scheduler = _made(schedule_maker(schedule), stepper)
         return {"optimizer": stepper, "lr_scheduler": {"scheduler": scheduler, "monitor": "val_loss"}}
     steps, fall = trainer.estimated_stepping_batches, SCHEDULES[schedule]
     steps, rise = (steps, warmup * steps) if 0 < steps < math.inf else (math.inf, 0)  # with no end, no fall
@@ -80,25 +81,46 @@ def schedule_maker(choice: Choice) -> Callable[..., Any]:
     return _maker(choice, SCHEDULES, LRScheduler)
 
 
+def as_choice(choice: Choice | type) -> Choice:
+    """In a form that hyperparameters can hold."""
+    if isinstance(choice, type):
+        return f"{choice.__module__}.{choice.__qualname__}"
+    if not isinstance(choice, str | dict):
+        raise UsageError("An optimiser or a schedule is a name, a class, or a class_path with its init_args.")
+    return choice
+
+
 def class_path_of(choice: Choice) -> str:
     return choice if isinstance(choice, str) else str(choice.get("class_path"))
 
 
 def _maker(choice: Choice, named: Mapping[str, Callable[..., Any]], base: type) -> Callable[..., Any]:
-    if (path := class_path_of(choice)) in named and isinstance(choice, str):
-        return named[path]
-    arguments = {} if isinstance(choice, str) else choice.get("init_args", {})
+    if isinstance(choice, str) and choice in named:
+        return named[choice]
+    given = {} if isinstance(choice, str) else dict(choice)
+    path, nested = given.pop("class_path", choice), given.pop("init_args", None) or {}
+    given = nested | {name.removeprefix("init_args."): value for name, value in given.items()}
     try:
-        found = pkgutil.resolve_name(path)
+        home = optim if base is optim.Optimizer else optim.lr_scheduler
+        found = pkgutil.resolve_name(path) if "." in path else getattr(home, path)
         if not issubclass(found, base):
             raise TypeError(f"it is no {base.__name__}")
-        inspect.signature(found).bind(None, **arguments)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        parser = ArgumentParser(exit_on_error=False)  # it checks the arguments, and reads 1e-3 as a number
+        parser.add_class_arguments(found, skip={1}, fail_untyped=False)
+        parsed = parser.parse_object(given)
+    except (ImportError, AttributeError, ValueError, TypeError, ArgumentError) as error:
         raise UsageError(
             f"{path} cannot be used: {error}. Give one of {', '.join(named)}, "
             "or a class_path with its init_args."
         ) from error
-    return partial(found, **arguments)
+    return partial(found, **{name: parsed[name] for name in given})
+
+
+def _made(make: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    try:
+        return make(*arguments, **named)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"The optimiser or its schedule could not be set up: {error}") from error
 
 
 class KeepSchedule(Callback):

@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from cropguard.data.modules.base import DataModule
 from cropguard.data.source import Source
 from cropguard.errors import UsageError
 from cropguard.recipes import DEFAULT, read_recipe
+from cropguard.runs.folder import read_record
 from cropguard.tasks.base import Task
 from cropguard.tasks.classifier.module import DEFAULT_BACKBONE
 from cropguard.tasks.trainer import DEFAULTS
@@ -109,10 +111,12 @@ class RecipeCLI(LightningCLI):
         built = instantiate(self.parser, self.config, instantiators=[(prepared, LightningDataModule, True)])
         return built.model, built.data, dict(vars(built.trainer))
 
-    def complete(self) -> None:
-        """Fill in the default that depends on another setting."""
+    def plain(self) -> dict[str, Any]:
+        """Every setting, as a config can give it again."""
         if (model := self.config.get("model")) and "backbone" in model and not model.start:
             model.backbone = model.backbone or DEFAULT_BACKBONE
+        with warnings.catch_warnings(action="ignore"):
+            return dict(_repeatable(yaml.safe_load(self.parser.dump(self.config, skip_unset=False))))
 
     def recipe(self) -> "Recipe":
         config, signature = self.config, inspect.signature(self.model_class)  # type: ignore[arg-type]
@@ -127,8 +131,7 @@ class RecipeCLI(LightningCLI):
             raise UsageError(
                 "The learning rate's schedule needs a length. Give trainer.max_epochs or max_steps."
             )
-        self.complete()
-        plain = yaml.safe_load(self.parser.dump(config, skip_unset=False))
+        plain = self.plain()
         return Recipe(
             {key: plain[key] for key in SECTIONS},
             config.model.as_dict(),
@@ -163,7 +166,28 @@ class Recipe:
 
 def load_recipe(name: str | Path = DEFAULT, overrides: Mapping[str, Any] | None = None) -> Recipe:
     """`overrides` are nested like the YAML, or dotted: {"data.root": "photos", "trainer.max_epochs": 2}."""
-    return RecipeCLI([read_recipe(name), overrides or {}]).recipe()
+    return RecipeCLI([read_settings(name), overrides or {}]).recipe()
+
+
+def read_settings(name: str | Path) -> dict[str, Any]:
+    settings = read_recipe(name)
+    if settings.get("model", {}).get("start") and read_record(Path(name).parent).get("format") == 1:
+        settings["model"] |= {
+            "backbone": None,
+            "backbone_args": None,
+        }  # it stored a default that was not used
+    return settings
+
+
+def _repeatable(settings: Any) -> Any:
+    """Without the defaults that jsonargparse could not write, such as a torch device."""
+    if isinstance(settings, dict):
+        return {
+            k: _repeatable(v)
+            for k, v in settings.items()
+            if not (isinstance(v, str) and v.startswith("Unable to serialize"))
+        }
+    return list(map(_repeatable, settings)) if isinstance(settings, list) else settings
 
 
 def add_trainer_arguments(parser: ArgumentParser) -> None:

@@ -105,7 +105,7 @@ def test_a_stages_manifest_keeps_its_split(data, caplog):
     with pytest.raises(UsageError, match="already has its split"):
         Source(Path("stage"), folds=3).manifest()
     first.rows[0].path.unlink()
-    assert Source(Path("stage")).manifest().rows == first.rows[1:] and "1 unreadable file" in caplog.text
+    assert Source(Path("stage")).manifest().rows == first.rows[1:] and "Left out 1 photo gone" in caplog.text
     data.rename("moved")
     with pytest.raises(UsageError, match="are gone"):
         Source(Path("stage")).manifest()

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import tiny
 import torch
@@ -43,7 +45,11 @@ def test_schedules(sample, schedule, warmup, expected):
 
 @pytest.mark.parametrize(
     ("optimizer", "rate"),
-    [("torch.optim.NAdam", 0.003), ({"class_path": "torch.optim.NAdam", "init_args": {"lr": 0.002}}, 0.002)],
+    [
+        ("torch.optim.NAdam", 0.003),
+        (torch.optim.NAdam, 0.003),
+        ({"class_path": "torch.optim.NAdam", "init_args": {"lr": 0.002}}, 0.002),
+    ],
 )
 def test_an_optimiser_by_class_path(sample, optimizer, rate):
     model = tiny.classifier(optimizer=optimizer, learning_rate=0.003, schedule="constant", warmup=0)
@@ -71,3 +77,29 @@ def test_resuming_with_fewer_steps_an_epoch_keeps_the_schedule(sample):
     rates(sample, tiny.classifier(), 4, max_epochs=4, callbacks=[SaveHalfway()])
     unbroken = rates(sample, tiny.classifier(), 2, max_epochs=4)[0]
     assert rates(sample, tiny.classifier(), 2, "half.ckpt", max_epochs=4)[0] == unbroken[4:]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--model.optimizer torch.optim.SGD --model.optimizer.init_args.momentum .8 --model.optimizer.lr 1e-3",
+        "--model.optimizer=SGD --model.optimizer.momentum=0.8 --model.optimizer.init_args.lr=1e-3",
+        "--config mine.yaml",
+    ],
+)
+def test_a_class_path_as_lightning_spells_it(cli, sample, words):
+    Path("mine.yaml").write_text(
+        "model: {optimizer: {class_path: torch.optim.SGD, init_args: {lr: 1e-3, momentum: 0.8}}}"
+    )
+    outcome = cli("fit", *words.split(), *tiny.options(sample, trainer__max_epochs=1), "--output=out")
+    assert outcome.status == 0, outcome.err
+    group = torch.load("out/last.ckpt")["optimizer_states"][0]["param_groups"][0]
+    assert (group["initial_lr"], group["momentum"]) == (0.001, 0.8)
+
+
+@pytest.mark.parametrize("arguments", [{"momentum": -1}, {"momentun": 0.9}])
+def test_a_wrong_argument(sample, arguments):
+    with pytest.raises(UsageError, match="momentu"):
+        rates(
+            sample, tiny.classifier(optimizer={"class_path": "SGD", "init_args": arguments}), 1, max_epochs=1
+        )

@@ -12,7 +12,8 @@ import tiny
 import torch
 import yaml
 from lightning.pytorch import callbacks, loggers, plugins
-from torch.utils.data import DataLoader
+from lightning.pytorch.tuner import Tuner
+from torch.utils.data import DataLoader, IterableDataset, TensorDataset
 from torchvision import datasets, transforms
 
 import cropguard
@@ -112,6 +113,7 @@ def test_averaging_keeps_frozen_statistics_and_is_what_fit_keeps(trained, sample
     )
     assert all(torch.equal(best[name], before[name]) for name in before if "running" in name)
     assert torch.equal(best["graph.head.weight"], last["graph.head.weight"])
+    assert "Unable" not in (folder / "config.yaml").read_text()
 
 
 def test_a_stock_trainer_calibrates_the_model_and_its_best_checkpoint(data):
@@ -244,3 +246,52 @@ def test_the_library_leaves_logging_and_warnings_alone(sample):
     fit(recipe)
     assert state() == before
     assert before[1] == logging.INFO
+
+
+class Stream(IterableDataset):
+    def __iter__(self):
+        return ((torch.rand(3, 32, 32), index % 4) for index in range(24))
+
+
+def test_streams_several_loaders_and_loaders_sorted_by_class(monkeypatch):
+    monkeypatch.setattr("cropguard.tasks.classifier.calibration.MOST_PHOTOS", 40)
+    held = []
+    monkeypatch.setattr(
+        "cropguard.tasks.classifier.calibration.calibrate", lambda _, it, __: held.append(it.labels)
+    )
+    in_order = DataLoader(TensorDataset(torch.rand(400, 3, 32, 32), torch.arange(400) // 100), batch_size=50)
+    model, trainer = tiny.classifier(), tiny.trainer(max_steps=2)
+    trainer.fit(model, DataLoader(Stream(), batch_size=12), [in_order, in_order])
+    assert held[0].bincount().tolist() == [30] * 4
+    assert len(trainer.predict(model, [in_order, in_order])) == 2
+    assert 0 <= trainer.test(model, [in_order, in_order], verbose=False)[0]["test_accuracy"] <= 1
+
+
+class WithMore(Classifier):
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.more = torch.nn.Linear(2, 2)
+
+
+def test_a_checkpoint_keeps_a_subclasss_layers_the_data_and_an_averaged_models_calibration(data):
+    model = WithMore(**tiny.classifier().hparams)
+    trainer = tiny.trainer(max_epochs=1, callbacks=[callbacks.WeightAveraging()])
+    trainer.fit(model, data)
+    trainer.save_checkpoint("mine.ckpt")
+    loaded = WithMore.load_from_checkpoint("mine.ckpt")
+    assert torch.equal(loaded.more.weight, model.more.weight)
+    assert int(loaded.graph.refusals.photos) == 12
+    assert PhotoDataModule.load_from_checkpoint("mine.ckpt").hparams == data.hparams
+
+
+def test_the_tuner_sets_the_batch_size(data):
+    found = Tuner(tiny.trainer(max_epochs=1)).scale_batch_size(
+        tiny.classifier(), datamodule=data, max_trials=2, steps_per_trial=1
+    )
+    assert data.train_dataloader().batch_size == found != 8
+
+
+@pytest.mark.parametrize("precision", ["bf16-true", "64-true"])
+def test_weights_of_another_width_are_refused_before_training(data, precision):
+    with pytest.raises(UsageError, match="bf16-mixed"):
+        tiny.trainer(max_epochs=1, precision=precision).fit(tiny.classifier(), data)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from cropguard.data.manifest import Row, Split, Units
@@ -26,10 +26,16 @@ class Entry:
     root: Path | None = field(default=None, repr=False)
     read_with: str = field(default="", repr=False)
     listed_as: str = field(default="", repr=False)
+    source: Path | None = field(default=None, repr=False)
+    content: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, row: Row) -> "Entry":
+        return cls(**{it.name: getattr(row, it.name) for it in fields(cls)})
 
     def as_row(self, group: str, split: Split) -> Row:
-        shared = {name: getattr(self, name) for name in ("units", "root", "read_with", "listed_as")}
-        return Row(self.path, self.label, group, split, **shared)
+        shared = {it.name: getattr(self, it.name) for it in fields(self)}
+        return replace(Row(**shared), group=group, split=split)
 
 
 @dataclass(frozen=True)

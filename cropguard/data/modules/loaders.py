@@ -105,8 +105,11 @@ def ordered_loader(
 
 def gather_in_order(share: Tensor, trainer: Trainer) -> Tensor:
     """Every process's results for its shard, as one would have got them, on the CPU. Repeats come last."""
-    shares = trainer.strategy.all_gather(share).reshape(trainer.world_size, *share.shape)
-    return shares.transpose(0, 1).flatten(end_dim=1).cpu()
+    shares = [share.cpu()] * trainer.world_size
+    if trainer.world_size > 1:
+        torch.distributed.all_gather_object(shares, shares[0])
+    turns = torch.cat([torch.arange(len(each)) for each in shares])
+    return torch.cat(shares)[turns.argsort(stable=True)]
 
 
 def channels_first(images: Tensor) -> Tensor:

@@ -106,7 +106,7 @@ class MaskDataModule(DataModule):
             partial(_make_crop, maker),
             options.crops_per_epoch or 4 * len(self.pairs[0]),
             self.trainer,
-            batch_size=options.batch_size,
+            batch_size=self.hparams["batch_size"],
             seed=self.seed,
             workers=options.workers,
         )

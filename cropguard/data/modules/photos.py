@@ -10,6 +10,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, ClassVar
 
+from lightning.fabric.utilities import AttributeDict
 from torch.utils.data import DataLoader
 
 from cropguard.data.cutouts import segmentation_of
@@ -101,7 +102,15 @@ class PhotoDataModule(DataModule):
         super().__init__()
         given = PhotoOptions(root=root and Path(root), **options)  # type: ignore[arg-type]
         self.options = replace(given, preset=given.preset or self.preset)
-        self.save_hyperparameters(plain(asdict(self.options)), ignore="image_size")  # the model's counts
+        self.batch_size = self.options.batch_size  # Lightning's Tuner sets this
+        self.save_hyperparameters(plain(asdict(self.options)))
+
+    @property
+    def hparams_initial(self) -> AttributeDict:
+        """What loggers record. The model's image size is the one that counts, and the two may not differ."""
+        return AttributeDict(
+            {name: it for name, it in super().hparams_initial.items() if name != "image_size"}
+        )
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -163,7 +172,7 @@ class PhotoDataModule(DataModule):
             views.numbered if needs.numbered else views.augmented,
             len(self.train_rows),
             self.trainer,
-            batch_size=options.batch_size,
+            batch_size=self.batch_size,
             seed=self.seed,
             draws=self._epoch_size,
             workers=self._workers,
@@ -188,7 +197,7 @@ class PhotoDataModule(DataModule):
             views.exact if exact else views.plain,
             len(rows),
             self.trainer,
-            batch_size=self.options.batch_size,
+            batch_size=self.batch_size,
             workers=self.options.workers if exact else self._workers,
             evened=evened,
         )
@@ -224,7 +233,7 @@ class PhotoDataModule(DataModule):
     def _share_done(self, epoch: int) -> float:
         if not (trainer := self.trainer):
             return 0.0
-        photos_a_step = self.options.batch_size * trainer.world_size * trainer.accumulate_grad_batches
+        photos_a_step = self.batch_size * trainer.world_size * trainer.accumulate_grad_batches
         lengths = trainer.max_epochs, trainer.max_steps * photos_a_step / self._epoch_size
         return float(max((epoch / length for length in lengths if length and length > 0), default=0))
 

@@ -1,7 +1,7 @@
 """Finding other shots of one leaf, from how photos look and when they were taken.
 
 `bursts.npz` holds a projection in which shots of one leaf lie close, and a small network that weighs the
-evidence for a pair. `examples/benchmarks/fit_bursts.py` refits both.
+evidence for a pair. `fit_bursts.py`, in the benchmarks, refits both.
 """
 
 from collections.abc import Mapping, Sequence

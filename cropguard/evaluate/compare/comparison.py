@@ -65,7 +65,7 @@ def compare(table: Table, output: Path | None = None, resume: bool = False) -> C
     settings = {"rows": rows, "score_on": table.score_on, "seeds": table.seeds}
     with suppress(_Unfinished), open_run("compare", output, settings, resume) as run:
         for inventory in inventories.values():
-            follow_moves(run, inventory)
+            follow_moves(run, inventory.entries)
         jobs = _plan(table, run)
         failed = _run_jobs([job for job in jobs if not (job.folder / TRIAL).exists()], table)
         comparison = _report(table, jobs, failed, run.folder)

@@ -72,9 +72,7 @@ class Calibration(Callback):
 def _photos(trainer: Trainer, most: int) -> tuple[Any, Any]:
     """Training and validation photos, as rows or as the user's own loaders."""
     if not (data := photo_data(trainer)):
-        loaders = trainer.val_dataloaders
-        val = loaders[0] if isinstance(loaders, list | tuple) and loaders else loaders
-        return trainer.train_dataloader or [], val or []
+        return trainer.train_dataloader, trainer.val_dataloaders
     train = fair_sample([row for row in data.manifest.select("train") if row.origin == "real"], most)
     # Not evened out by class: the error rate is that of photos as they come.
     shuffled = random.Random(0).sample(held := data.manifest.select("val"), len(held))

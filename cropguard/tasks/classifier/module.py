@@ -36,6 +36,7 @@ from cropguard.tasks.network_callbacks import CpuFusion, HoldStatistics
 from cropguard.tasks.optimizers import (
     Choice,
     KeepSchedule,
+    as_choice,
     class_path_of,
     optimizer_maker,
     schedule_maker,
@@ -103,6 +104,7 @@ class Classifier(Task):
             dropout: Before the head.
             error_rate: Share of its answers that may be wrong. Below the confidence that needs, it is unsure.
         """
+        optimizer, schedule = as_choice(optimizer), as_choice(schedule)
         given = {name: value for name, value in locals().items() if name not in ("self", "__class__")}
         shares = (frozen, warmup, label_smoothing, dropout)
         if min(learning_rate, weight_decay) < 0 or not all(0 <= share <= 1 for share in shares):
@@ -172,23 +174,32 @@ class Classifier(Task):
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(labels))
         return loss
 
-    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
+    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0) -> None:
         inputs, labels = batch
         logits = self.graph.head(self.features(inputs)).float()
         self.val_loss.update(logits, labels)
         self.val_scores.update(logits.argmax(dim=1), labels)
+
+    def on_validation_epoch_end(self) -> None:
+        """Several loaders count as one."""
         self.log("val_loss", self.val_loss, prog_bar=True)
         self.log_dict(self.val_scores, prog_bar=True)
 
-    def test_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> dict[str, Tensor]:
+    def test_step(
+        self, batch: Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0
+    ) -> dict[str, Tensor]:
         answers, labels = self.predict_step(batch), batch[1]
         self.test_scores.update(answers.probabilities.argmax(dim=1), labels)
         self.test_answered.update(answers.statuses == OK, weight=labels != IGNORED)
-        self.log("test_answered", self.test_answered)
-        self.log_dict(self.test_scores)
         return answers._asdict()
 
-    def predict_step(self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0) -> Prediction:
+    def on_test_epoch_end(self) -> None:
+        self.log("test_answered", self.test_answered)
+        self.log_dict(self.test_scores)
+
+    def predict_step(
+        self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0
+    ) -> Prediction:
         """In full precision, for which the thresholds were fitted."""
         with torch.autocast(self.device.type, enabled=False):
             return self(batch if isinstance(batch, Tensor) else batch[0])
@@ -250,11 +261,16 @@ class Classifier(Task):
     def on_train_start(self) -> None:
         self.train()
 
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)  # a copy that averages the weights is never calibrated
+        checkpoint["state_dict"].update(self.graph.refusals.state_dict(prefix="graph.refusals."))
+
     @classmethod
     def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
         path = find_model(path)
         graph, spec = load_classifier(path, trusted=changes.get("backbone") or "")
-        stored = {} if path == READY else read_checkpoint(path, cls.kind).get("hyper_parameters", {})
+        checkpoint = {} if path == READY else read_checkpoint(path, cls.kind)
+        stored = checkpoint.get("hyper_parameters", {})
         settings = stored | spec | {name: it for name, it in changes.items() if it or name != "backbone"}
         for name in ("optimizer", "schedule"):
             if (
@@ -268,6 +284,9 @@ class Classifier(Task):
         task.hparams.update({name: settings[name] for name in task.hparams if name in settings})
         if (task.classes, task.graph.image_size) == (spec["classes"], spec["image_size"]):
             task.graph.refusals, task.needs_head = graph.refusals, False
+        state = checkpoint.get("state_dict", {})  # a subclass may have layers of its own
+        own = {name: it for name, it in state.items() if not name.startswith(("graph.", "teacher."))}
+        task.load_state_dict(task.state_dict() | own)
         task.record, task.builds_on = record_of(path), []
         return task
 

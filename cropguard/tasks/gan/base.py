@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from cropguard.data.labels.routes import Route, choose_routes
+from cropguard.data.modules.photos import PhotoDataModule
 from cropguard.data.modules.unpaired import Leaves
+from cropguard.errors import UsageError
 from cropguard.runs.checkpoints import KEY, read_checkpoint
 from cropguard.tasks.base import Task
 from cropguard.tasks.gan.design import GanSpec
@@ -54,11 +56,16 @@ class Gan(Task):
         self.log_dict(losses, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(batch[0][0]))
         return torch.stack(list(losses.values())).sum()
 
-    def validation_step(self, batch: Batch, batch_idx: int = 0) -> None:
+    def validation_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> None:
         self.log("val_loss", sum(self.losses(batch).values()), sync_dist=True, batch_size=len(batch[0][0]))
 
-    def test_step(self, batch: Batch, batch_idx: int = 0) -> None:
+    def test_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> None:
         self.log("test_loss", sum(self.losses(batch).values()), sync_dist=True, batch_size=len(batch[0][0]))
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        if isinstance(self.trainer.datamodule, PhotoDataModule):  # type: ignore[attr-defined]
+            raise UsageError("A GAN learns from pairs of photos. Give it an UnpairedDataModule.")
 
     def on_train_start(self) -> None:
         self.train()
@@ -73,7 +80,7 @@ class Gan(Task):
         averagers = (StochasticWeightAveraging, WeightAveraging)
         is_averaged = any(isinstance(it, averagers) for it in self.trainer.callbacks)  # type: ignore[attr-defined]
         averaging = [] if self.design.plain or is_averaged else [RecentAverage()]
-        return [*super().configure_callbacks(), LeakCheck(), *averaging]
+        return [*super().configure_callbacks(), LeakCheck(sketched=["train"]), *averaging]
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)

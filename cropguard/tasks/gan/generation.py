@@ -43,7 +43,7 @@ class GenerationGAN(Gan):
         images: Tensor = self.generator(*inputs)
         return images
 
-    def predict_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
+    def predict_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
         return as_bytes(self(batch[1].image / 127.5 - 1, batch[1].label))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:

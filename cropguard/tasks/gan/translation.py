@@ -71,7 +71,7 @@ class TranslationGAN(Gan):
         """uint8 images: each source, with the disease of its guide."""
         return as_bytes(self.b.translate(self.as_images(sources), self.as_images(guides)).pixels)
 
-    def predict_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
+    def predict_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
         images: Tensor = self(*batch)
         return images
 

@@ -92,13 +92,21 @@ class LeafSegmenter(Task):
         self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=len(photos))
         return loss
 
-    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
-        self._score("val", batch)
+    def validation_step(self, batch: Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0) -> None:
+        self._score(batch)
 
-    def test_step(self, batch: Sequence[Tensor], batch_idx: int = 0) -> None:
-        self._score("test", batch)
+    def on_validation_epoch_end(self) -> None:
+        self._log_overlaps("val")
 
-    def predict_step(self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0) -> Tensor:
+    def on_test_epoch_end(self) -> None:
+        self._log_overlaps("test")
+
+    def test_step(self, batch: Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0) -> None:
+        self._score(batch)
+
+    def predict_step(
+        self, batch: Tensor | Sequence[Tensor], batch_idx: int = 0, dataloader_idx: int = 0
+    ) -> Tensor:
         """Masks [N, H, W]: 0 background, 1 leaf, 2 lesion."""
         found = self(batch if isinstance(batch, Tensor) else batch[0]) > 0
         masks: Tensor = found[:, LEAF_PLANE].byte() + found.all(dim=1)
@@ -115,14 +123,17 @@ class LeafSegmenter(Task):
         """The file that `cropguard segment` takes as its model."""
         save_segmenter(self.network, Path(path))
 
-    def _score(self, split: str, batch: Sequence[Tensor]) -> None:
+    def _score(self, batch: Sequence[Tensor]) -> None:
         found, true = self.predict_step(batch) == LESION, _planes(batch[1])[:, LESION_PLANE] > 0.5
         indices = batch[2] if len(batch) > 2 else found.new_zeros(len(found), dtype=torch.long)
         for index, (name, overlap) in enumerate(zip(self.collections or [""], self.overlaps, strict=True)):
             assert isinstance(overlap, BinaryJaccardIndex)
             if (chosen := indices == index if name else indices >= 0).any():
                 overlap.update(found[chosen], true[chosen])
-            self.log(f"{split}_lesion_iou{name and '_'}{name}", overlap)
+
+    def _log_overlaps(self, split: str) -> None:
+        for name, overlap in zip(self.collections or [""], self.overlaps, strict=True):
+            self.log(f"{split}_lesion_iou{name and '_'}{name}", overlap)  # type: ignore[arg-type]
 
     @classmethod
     def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
