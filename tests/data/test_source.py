@@ -107,7 +107,7 @@ def test_a_stages_manifest_keeps_its_split(data, caplog):
     first.rows[0].path.unlink()
     assert Source(Path("stage")).manifest().rows == first.rows[1:] and "Left out 1 photo gone" in caplog.text
     data.rename("moved")
-    with pytest.raises(UsageError, match="are gone"):
+    with pytest.raises(UsageError, match="have moved"):
         Source(Path("stage")).manifest()
 
 
