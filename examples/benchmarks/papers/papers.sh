@@ -23,7 +23,8 @@ for name; do
     plantvillage) headline plantvillage 0.05 0 ;;
     mobilenet) headline plantvillage-17 0.05 0.1 ;;
     tomato) headline tomato 0.3 0.1 --trainer.check_val_every_n_epoch 2 ;;
-    maize) headline maize 0.1 0.2 ;;
+    maize) headline maize 0.1 0.2 --data.image_size 224 --data.train_scale 0.715 --model.frozen 0.2 \
+        --model.learning_rate 0.0003 --trainer.max_epochs 12 --trainer.precision bf16-mixed ;;
     cpdm) headline plantvillage 0.03 0.2 --data.image_size 32 --data.batch_size 64 --model.learning_rate 0.002 ;;
     ddcnn) config=ddcnn-models table cucumber 96 20 --rows '[DDCNN, Inception-V3]' ;;
     ddcnn-models) table cucumber 80 3 ;;
