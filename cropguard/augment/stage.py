@@ -16,6 +16,7 @@ from cropguard.augment.settings import AugmentSettings
 from cropguard.augment.sheets import save_sheet
 from cropguard.augment.trained_generators import gan_checkpoint, load_gan
 from cropguard.augment.training import gan_for, train_gan
+from cropguard.data.content import content_of
 from cropguard.data.cutouts import segmentation_of
 from cropguard.data.following import follow_moves
 from cropguard.data.labels.layouts import find_manifest
@@ -88,7 +89,7 @@ def augment(
     if is_main_process():
         identity["photos"] = inventory.fingerprint()
         if settings.model and (file := gan_checkpoint(settings.model)).is_file():
-            identity["builds_on"] = replace(Fingerprint.of_file(file), in_format_1=lambda: None)
+            identity["builds_on"] = Fingerprint.of([content_of(file)])
     with open_run("augment", output, identity, resume) as run:
         follow_moves(run, inventory.entries)
         if not run.finished:

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -17,10 +16,10 @@ class Fingerprint:
     in_format_1: Callable[[], object]  # those runs went by paths and file times
 
     @classmethod
-    def of(cls, facts: Iterable[object], format_1: tuple[Sequence[Path], object]) -> Self:
-        """The order of the facts does not count."""
+    def of(cls, facts: Iterable[object], format_1: tuple[Sequence[Path], object] | None = None) -> Self:
+        """The order of the facts does not count. `format_1` are its files and facts, if it had this one."""
         digest = hashlib.sha256("".join(sorted(map(ascii, facts))).encode()).hexdigest()[:16]
-        return cls(digest, partial(_by_paths_and_times, *format_1))
+        return cls(digest, lambda: format_1 and _by_paths_and_times(*format_1))
 
     @classmethod
     def of_file(cls, path: Path) -> Self:

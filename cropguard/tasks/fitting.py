@@ -52,13 +52,10 @@ def fit(
         ckpt_path = Path(ckpt_path, LAST) if Path(ckpt_path).is_dir() else Path(ckpt_path)
         _check_training_on(recipe, ckpt_path, kind)
     inventory = Inventory(recipe.data) if isinstance(recipe.data, Source) else None
-    kept_split = (
-        ckpt_path.with_name(MANIFEST) if ckpt_path and ckpt_path.with_name(MANIFEST).exists() else None
-    )
+    kept_split = ckpt_path and next(ckpt_path.parent.glob(MANIFEST), None)
     identity = run_identity(recipe, inventory, listed=not kept_split) if is_main_process() else {}
-    with open_run(
-        kind, output, identity | {"ckpt_path": ckpt_path and Fingerprint.of_file(ckpt_path)}, resume
-    ) as run:
+    identity["ckpt_path"] = ckpt_path and Fingerprint.of_file(ckpt_path)
+    with open_run(kind, output, identity, resume) as run:
         if inventory and not kept_split:
             follow_moves(run, inventory.entries)
         if run.finished:
@@ -154,7 +151,7 @@ def run_identity(recipe: Recipe, inventory: Inventory | None, listed: bool = Tru
         "model": settings["model"] | {"backbone": settings["model"]["backbone"] or DEFAULT_BACKBONE},
         "trainer": trainer,
         "photos": inventory.fingerprint() if listed else Fingerprint("", lambda: _in_format_1(inventory)),
-        "builds_on": Fingerprint(Fingerprint.of(also, ((), None)).digest, lambda: None),
+        "builds_on": Fingerprint.of(also),
     }
 
 

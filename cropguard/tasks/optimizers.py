@@ -1,8 +1,10 @@
 """Optimisers and learning-rate schedules, by name or by class path."""
 
 import inspect
+import json
 import math
 import pkgutil
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -90,8 +92,10 @@ def as_choice(choice: Choice | type) -> Choice:
     return choice
 
 
-def class_path_of(choice: Choice) -> str:
-    return choice if isinstance(choice, str) else str(choice.get("class_path"))
+def code_named_by(choice: Choice) -> list[str]:
+    """What building it would import beside torch's optimisers. An argument can name a function too."""
+    dotted = re.findall(r'"([^\W\d]\w*[.:][^"]+)"(?!:)', json.dumps(choice, ensure_ascii=False))
+    return [name for name in dotted if not re.fullmatch(r"torch\.optim(\.[a-z_]+)?\.[A-Z]\w*", name)]
 
 
 def _maker(choice: Choice, named: Mapping[str, Callable[..., Any]], base: type) -> Callable[..., Any]:

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from cropguard import Classifier
 from cropguard.errors import CropGuardError, UsageError
 from cropguard.runs.checkpoints import load_classifier
 
@@ -58,3 +59,17 @@ def test_a_truncated_checkpoint_is_named(trained):
     Path("cut.ckpt").write_bytes((trained / "best.ckpt").read_bytes()[:5000])
     with pytest.raises(CropGuardError, match=r"cut\.ckpt is damaged"):
         load_classifier(Path("cut.ckpt"))
+
+
+@pytest.mark.parametrize(
+    "schedule", ["my_rates.Rate", {"class_path": "LambdaLR", "init_args": {"lr_lambda": "my_rates.Rate"}}]
+)
+def test_a_checkpoints_hyperparameters_import_nothing_without_consent(
+    trained, tmp_path, monkeypatch, schedule
+):
+    Path("my_rates.py").write_text("import pathlib\npathlib.Path('imported').touch()\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    path = edited(trained, lambda checkpoint: checkpoint["hyper_parameters"].update(schedule=schedule))
+    with pytest.raises(UsageError, match=r"CROPGUARD_TRUST=my_rates\.Rate"):
+        Classifier.load_from_checkpoint(path)
+    assert not Path("imported").exists()

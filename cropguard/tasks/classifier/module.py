@@ -23,7 +23,7 @@ from cropguard.nn.freezing import freeze
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.statuses import OK
 from cropguard.progress import track
-from cropguard.runs.checkpoints import load_classifier, read_checkpoint
+from cropguard.runs.checkpoints import KEY, load_classifier, read_checkpoint
 from cropguard.runs.model_lookup import find_model
 from cropguard.tasks.base import Task, as_pixels
 from cropguard.tasks.classifier.calibration import Calibration
@@ -37,7 +37,7 @@ from cropguard.tasks.optimizers import (
     Choice,
     KeepSchedule,
     as_choice,
-    class_path_of,
+    code_named_by,
     optimizer_maker,
     schedule_maker,
     scheduled_optimizer,
@@ -130,6 +130,7 @@ class Classifier(Task):
             )
             if known["classes"] == self.classes:
                 graph.head = started.head
+                graph.refusals = started.refusals if known["image_size"] == image_size else graph.refusals
         else:
             graph = InferenceGraph.from_spec(spec, pretrained=pretrained, dropout=dropout)
         self.graph = tune(graph).train()
@@ -268,22 +269,20 @@ class Classifier(Task):
     @classmethod
     def _rebuilt(cls, path: Path, changes: dict[str, Any]) -> Self:
         path = find_model(path)
-        graph, spec = load_classifier(path, trusted=changes.get("backbone") or "")
         checkpoint = {} if path == READY else read_checkpoint(path, cls.kind)
-        stored = checkpoint.get("hyper_parameters", {})
-        settings = stored | spec | {name: it for name, it in changes.items() if it or name != "backbone"}
-        for name in ("optimizer", "schedule"):
-            if (
-                "." in (named := class_path_of(settings.get(name, "")))
-                and not named.startswith("torch.optim.")
-                and name not in changes
-            ):
+        spec = checkpoint[KEY]["spec"] if checkpoint else load_classifier(path)[1]
+        changes = {name: it for name, it in changes.items() if it or name != "backbone"}
+        stored = checkpoint.get("hyper_parameters", {}) | spec
+        for name in {"optimizer", "schedule"} - changes.keys():
+            for named in code_named_by(stored.get(name, "")):
                 require_trust(named)
+        if changes.get("backbone") != spec["backbone"]:
+            require_trust(spec["backbone"])
+        settings = stored | changes
         from_scratch = {} if settings.get("pretrained", True) or settings.get("start") else _UNFROZEN
         task = cls(**settings | from_scratch | {"start": path, "teacher": None})
         task.hparams.update({name: settings[name] for name in task.hparams if name in settings})
-        if (task.classes, task.graph.image_size) == (spec["classes"], spec["image_size"]):
-            task.graph.refusals, task.needs_head = graph.refusals, False
+        task.needs_head &= task.classes != spec["classes"]
         state = checkpoint.get("state_dict", {})  # a subclass may have layers of its own
         own = {name: it for name, it in state.items() if not name.startswith(("graph.", "teacher."))}
         task.load_state_dict(task.state_dict() | own)
