@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cropguard.data.photo.mask_values import LESION
-from cropguard.data.photo.reading import Mask, Pixels, read_mask, read_photo
+from cropguard.data.photo.reading import Mask, Pixels, read_photo
 from cropguard.data.split.mask_pairs import Pair, find_pairs, readable
 from cropguard.errors import CropGuardError
 from cropguard.progress import parallel_map
@@ -36,16 +36,15 @@ class Score:
     figures: dict[str, Figure]  # those that the masks can check
 
 
-def score(root: Path, segmenter: Segmenter) -> dict[str, Score]:
+def score(root: Path, segmenter: Segmenter, mask_values: str | None = None) -> dict[str, Score]:
     """A score for each collection of masks: on the test folders if `root` has any, else on every photo."""
-    pairs = [pair for pair in find_pairs(root) if pair.mask]
+    pairs = [pair for pair in find_pairs(root, mask_values) if pair.mask]
     pairs = readable([pair for pair in pairs if pair.split == "test"] or pairs)
     if not pairs:
         raise CropGuardError(f"No photo in {root} has a readable mask, so there is nothing to score.")
 
     def compare(pair: Pair) -> list[int]:
-        assert pair.mask
-        truth, found = read_mask(pair.mask, pair.photo), segmenter(read_photo(pair.photo, READ_SIDE))
+        truth, found = pair.read(), segmenter(read_photo(pair.photo, READ_SIDE))
         return count_overlap(stretch_labels(found, truth.labels.shape), truth)
 
     counts = defaultdict(list)

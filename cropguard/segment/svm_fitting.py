@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cropguard.data.photo.mask_values import LESION
-from cropguard.data.photo.reading import read_mask, read_photo
+from cropguard.data.photo.reading import read_photo
 from cropguard.data.photo.texture import Maps
 from cropguard.data.split.mask_pairs import Pair, split_pairs
 from cropguard.errors import CropGuardError, UsageError
@@ -33,11 +33,12 @@ class Sample(NamedTuple):
     collections: NDArray[np.str_]
 
 
-def fit_svm(root: Path, seed: int = 0) -> LesionSvm:
+def fit_svm(root: Path, seed: int = 0, mask_values: str | None = None) -> LesionSvm:
     """Learn from the training masks under `root`. Each collection of masks counts alike."""
     if seed < 0:
         raise UsageError(f"{option('seed')} cannot be negative.")
-    sample = _draw_pixels([pair for pair in split_pairs(root, val=0)[0] if pair.mask], seed)
+    train, _ = split_pairs(root, val=0, mask_values=mask_values)
+    sample = _draw_pixels([pair for pair in train if pair.mask], seed)
     if min(sample.is_lesion.sum(), (~sample.is_lesion).sum()) < 10:
         raise CropGuardError(
             f"The masks in {root} must mark both lesions and healthy leaf. Add some that do."
@@ -50,9 +51,8 @@ def _draw_pixels(pairs: Sequence[Pair], seed: int) -> Sample:
 
     def draw(index: int) -> Sample:
         pair = pairs[index]
-        assert pair.mask
         pixels = shrink(read_photo(pair.photo, READ_SIDE), WORKING_AREA)
-        mask = read_mask(pair.mask, pair.photo)
+        mask = pair.read()
         labels = stretch_labels(mask.labels, pixels.shape)
         leaf = find_leaf(pixels)  # as at prediction, mistakes included
         if not leaf.any():

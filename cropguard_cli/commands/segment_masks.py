@@ -21,9 +21,11 @@ class Masks:
 
     Args:
         root: A folder with images/ and masks/, or train/ and test/ folders with those.
+        mask_values: What the masks' numbers, colours or names mean, as in 1=leaf,255/0/0=lesion.
     """
 
     root: Path = Path("data")
+    mask_values: str | None = None
 
 
 def fit(
@@ -46,7 +48,7 @@ def fit(
             f"The SVM is stored as arrays. Give --output a name that ends in .npz, not {output}."
         )
     refuse_existing(output, overwrite)
-    fit_svm(data.root, seed).save(output)
+    fit_svm(data.root, seed, data.mask_values).save(output)
     console.say(f"Wrote {output}. Use it with `cropguard segment --model {output}`.")
 
 
@@ -63,15 +65,15 @@ def score(
         model: A segmenter fitted to your masks, instead of the packaged one.
         json: Print one JSON object.
     """
-    from cropguard.data.split.mask_pairs import find_pairs
+    from cropguard.data.split.mask_files import list_pairs
     from cropguard.segment import scoring
 
-    if model and not any(pair.split == "test" for pair in find_pairs(data.root)):
+    if model and not any(pair.split == "test" for pair in list_pairs(data.root)):
         console.messages.print(
             f"warning: {data.root} has no test folder. If {model} learnt from these, it scores too well.",
             style="yellow",
         )
-    scores = scoring.score(data.root, load_segmenter(method, model))
+    scores = scoring.score(data.root, load_segmenter(method, model), data.mask_values)
     if json:
         console.say_json({name: asdict(result) for name, result in scores.items()})
         return

@@ -17,6 +17,8 @@ from cropguard.data.modules.loaders import Draw, ordered_loader, train_loader
 from cropguard.data.modules.scenes import Scene, SceneMaker, load_scene
 from cropguard.data.photo.reading import Pixels, resize
 from cropguard.data.source import refuse_empty
+from cropguard.data.split.mask_files import list_pairs
+from cropguard.data.split.mask_labels import parse_values
 from cropguard.data.split.mask_pairs import Pair, find_pairs, readable, split_pairs
 from cropguard.errors import UsageError
 from cropguard.runs.fingerprint import Fingerprint
@@ -40,6 +42,7 @@ class MaskOptions:
         crops_per_epoch: By default four for each training photo.
         batch_size: Crops in a step, on each device.
         workers: Loader processes for each device. By default none on a CPU, and up to 12 for a GPU.
+        mask_values: What the masks' numbers, colours or names mean, as in 1=leaf,255/0/0=lesion.
     """
 
     root: Path = Path("data")
@@ -51,22 +54,26 @@ class MaskOptions:
     crops_per_epoch: int | None = None
     batch_size: int = 16
     workers: int | None = None
+    mask_values: str | None = None
 
     def __post_init__(self) -> None:
         refuse_empty(self)
+        parse_values(self.mask_values)
         if self.crop < 64 or self.crop % 32:
             raise UsageError(f"{option('data.crop')} must be a multiple of 32, from 64 up.")
         counts = {"batch_size": (1, 65536), "crops_per_epoch": (0, 10**9), "workers": (0, 256)}
         require_ranges(self, {"val": (0, 0.99), "paste": (0, 1), **counts})
 
     def fingerprint(self) -> Fingerprint:
-        """Of the photos and the masks."""
-        pairs = find_pairs(self.root)
-        files = [[file for file in (it.photo, it.mask, it.leaf) if file] for it in pairs]
+        """Of the photos, the masks and what they mean."""
+        pairs = list_pairs(self.root)
+        files = [[file for file in (it.photo, it.mask, it.leaf, it.label_file) if file] for it in pairs]
         facts = (
             (*map(content_of, own), it.collection, it.split) for own, it in zip(files, pairs, strict=True)
         )
-        return Fingerprint.of(facts, format_1=([*chain(*files)], pairs))
+        return Fingerprint.of(
+            [*facts, *parse_values(self.mask_values).items()], format_1=([*chain(*files)], pairs)
+        )
 
 
 class MaskDataModule(DataModule):
@@ -86,7 +93,7 @@ class MaskDataModule(DataModule):
     def pairs(self) -> tuple[list[Pair], list[Pair]]:
         """To train on, and to validate on."""
         options = self.options
-        train, val = split_pairs(options.root, options.val, options.split_seed)
+        train, val = split_pairs(options.root, options.val, options.split_seed, options.mask_values)
         names = sorted({pair.collection for pair in train})
         if not all(name in names and share > 0 for name, share in options.shares.items()):
             raise UsageError(
@@ -115,9 +122,8 @@ class MaskDataModule(DataModule):
         return self._whole(self.pairs[1]) if self.pairs[1] else []
 
     def test_dataloader(self, evened: bool = True) -> DataLoader[Any]:
-        pairs = readable(
-            [pair for pair in find_pairs(self.options.root) if pair.split == "test" and pair.mask]
-        )
+        found = find_pairs(self.options.root, self.options.mask_values)
+        pairs = readable([pair for pair in found if pair.split == "test" and pair.mask])
         if not pairs:
             raise UsageError(f"{self.options.root} has no test folder with masks.")
         return self._whole(pairs, evened)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cropguard.data.photo.cache import photo_cache
 from cropguard.data.photo.mask_values import LESION
-from cropguard.data.photo.reading import Pixels, read_mask, read_photo, resize
+from cropguard.data.photo.reading import Pixels, read_photo, resize
 from cropguard.data.photo.texture import Maps
 from cropguard.data.split.mask_pairs import Pair
 
@@ -30,8 +30,7 @@ def load_scene(pair: Pair, side: int) -> Scene:
     height, width = pixels.shape[:2]
 
     def read_target(_: object) -> Pixels:
-        assert pair.mask
-        labels, knows_leaf = read_mask(pair.mask, pair.photo)
+        labels, knows_leaf = pair.read()
         leaf, lesion = (
             resize(region * np.uint8(255), width, height) for region in (labels > 0, labels == LESION)
         )
@@ -39,7 +38,7 @@ def load_scene(pair: Pair, side: int) -> Scene:
         return np.dstack([leaf, lesion, full, full] if knows_leaf else [full, lesion, lesion, full])
 
     if pair.mask:
-        target = cache.get(pair.mask, f"target-{width}x{height}-{pair.photo}", read_target)
+        target = cache.get(pair.mask, f"target-{width}x{height}-{pair.photo}-{pair.meaning}", read_target)
     else:
         target = np.zeros((height, width, 4), np.uint8)
     if pair.leaf and not target[..., LEAF_KNOWN].all():

@@ -1,83 +1,82 @@
-"""What the values in a mask mean, as annotation tools save them."""
+"""What the values in masks mean by custom, where no label file or option says."""
 
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+from collections.abc import Collection
 
-from cropguard.errors import CropGuardError
+from cropguard.data.photo.mask_pixels import BLACK, NEAR, WHITE, Value, distance
 
 BACKGROUND, LEAF, LESION = 0, 1, 2
-_MAX_COLOURS = 4096
-_EDGE_SHARE = 0.05  # of the pixels: how many may be blends, left by smoothing or by JPEG
-_REMEDY = "Save it as a PNG with 0 for background, 1 for leaf and 2 for lesion, or with 255 for lesion alone."
+LABELME_COLOURS = {Value(1, (128, 0, 0)), Value(2, (0, 128, 0))}
+
+Meaning = dict[Value, int]
 
 
-def mask_labels(image: Image.Image) -> tuple[NDArray[np.uint8], bool]:
-    """Labels, and whether they tell leaf from background."""
-    if image.mode.startswith("I") or image.mode == "F":
-        values = np.asarray(image)
-        return _from_grey((values // 257 if values.max() > 255 else values).astype(np.uint8))
-    rgba = np.array(image.convert("RGBA"))
-    rgba[rgba[..., 3] == 0] = 0
-    colours = rgba[..., :3]
-    if (colours[..., :1] == colours).all():
-        if image.mode == "P" and colours.max() == 0 and rgba[..., 3].all():  # a palette never filled in
-            return _from_grey(np.asarray(image))
-        return _from_grey(colours[..., 0])
-    if not colours[..., 1:].any() and colours.max() <= LESION:  # labels in the red channel alone
-        return _from_grey(colours[..., 0])
-    if image.mode == "P" and _holds_label_numbers(image):
-        return np.array(image), True
-    return _from_colours(colours)
+def customary(masks: Collection[Collection[Value]]) -> Meaning:
+    """One meaning for all these masks, each given by its values. What custom leaves open is absent."""
+    values = {value for mask in masks for value in mask}
+    numbered = _numbered(
+        {value for value in values if value.number is not None and not value.is_grey}, values
+    )
+    meaning = {value: value.number for value in numbered if value.number in (BACKGROUND, LEAF, LESION)}
+    painted = {value for value in values - numbered if not value.is_grey}
+    beside_paint = [mask for mask in masks if painted.intersection(mask)]
+    meaning |= _by_colour(beside_paint, numbered)
+    others = [mask for mask in masks if not painted.intersection(mask)]
+    for value, label in _by_level(others, numbered).items():
+        if meaning.setdefault(value, label) != label:  # white is the ground of some, and lesion in others
+            del meaning[value]
+    return {value: label for value, label in meaning.items() if label is not None}
 
 
-def _holds_label_numbers(image: Image.Image) -> bool:
-    """Whether palette entries 0, 1 and 2 are the labels. An image editor orders its palette as it likes."""
-    palette = np.array(image.getpalette() or [], dtype=np.int16).reshape(-1, 3)[:3]
-    if np.asarray(image).max() != LESION or len(palette) < 3:
-        return False
-    is_pascal_voc = palette.tolist() == [[0, 0, 0], [128, 0, 0], [0, 128, 0]]  # as labelme saves it
-    names_its_parts = _is_green(palette).any() and (_is_black(palette) | _is_white(palette)).any()
-    return is_pascal_voc or not (names_its_parts or _is_black(palette[1:]).any())
+def _numbered(entries: set[Value], values: set[Value]) -> set[Value]:
+    """The palette entries whose places are the labels. An image editor orders its palette as it likes."""
+    numbers = [value.number for value in entries]
+    if LESION not in numbers or len(set(numbers)) < len(numbers):
+        return set()
+    names_its_parts = any(map(_is_green, entries)) and any(_is_black(it) or _is_white(it) for it in values)
+    black_is_moved = any(value.number and value.colour == BLACK for value in values)
+    is_labelme = {value for value in entries if value.number in (LEAF, LESION)} <= LABELME_COLOURS
+    return entries if is_labelme or not (names_its_parts or black_is_moved) else set()
 
 
-def _is_black(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
-    return np.asarray(colours.max(axis=-1) < 48)
+def _by_level(masks: list[Collection[Value]], numbered: set[Value]) -> Meaning:
+    """0, 1 and 2, or black, one grey and white."""
+    levels = [{it.number if it in numbered else it.colour[0] for it in mask} for mask in masks]
+    labels: dict[int | None, int] = {0: BACKGROUND, 1: LEAF, 2: LESION, 255: LESION}
+    middle = {level for mask in levels for level in mask} - labels.keys()
+    if len(middle) == 1 and any(middle <= mask and mask & {127, 128, 255} for mask in levels):
+        labels[middle.pop()] = LEAF
+    if any(255 in mask and mask & {LEAF, LESION} for mask in levels):  # tools write 255 for "ignore"
+        del labels[255]
+    greys = {value for mask in masks for value in mask} - numbered
+    return {value: labels[value.colour[0]] for value in greys if value.colour[0] in labels}
 
 
-def _is_white(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
-    return np.asarray(colours.min(axis=-1) > 208)
+def _by_colour(masks: list[Collection[Value]], numbered: set[Value]) -> Meaning:
+    """Black is background (white, if some mask has no black), green is leaf, and the rest is lesion."""
+    values = {value for mask in masks for value in mask} - numbered
+    ground = set(filter(_is_black, values))
+    if any(any(map(_is_white, mask)) and not ground.intersection(mask) for mask in masks):
+        if ground:
+            return {}
+        ground = set(filter(_is_white, values))
+    greens = set(filter(_is_green, values - ground))
+    rest = values - ground - greens
+    meaning = dict.fromkeys(ground, BACKGROUND)
+    if all(len(greens.intersection(mask)) < 2 for mask in masks):
+        meaning |= dict.fromkeys(greens, LEAF)
+    if greens or all(distance(one.colour, other.colour) < NEAR for one in rest for other in rest):
+        meaning |= dict.fromkeys(rest, LESION)
+    return meaning
 
 
-def _is_green(colours: NDArray[np.integer]) -> NDArray[np.bool_]:
-    return np.asarray(colours[..., 1].astype(np.int16) - 24 > np.maximum(colours[..., 0], colours[..., 2]))
+def _is_black(value: Value) -> bool:
+    return distance(value.colour, BLACK) < NEAR
 
 
-def _from_grey(grey: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bool]:
-    counts = np.bincount(grey.ravel(), minlength=256)
-    levels = np.flatnonzero(counts)
-    if levels[-1] <= LESION:
-        return grey.copy(), bool(counts[LEAF])
-    middle = levels[(levels > 0) & (levels < 255)]
-    if len(middle) == 1 and (counts[255] or middle[0] in {127, 128}):  # black, grey, white
-        return ((grey > 0).astype(np.uint8) + (grey == 255)), True
-    is_two_tone = counts[:32].sum() + counts[224:].sum() >= (1 - _EDGE_SHARE) * grey.size
-    if is_two_tone and levels[-1] >= 128 and not 0 < len(middle) <= 2:
-        return (grey >= 128).astype(np.uint8) * LESION, False
-    shown = ", ".join(map(str, levels[:8])) + ", ..." * (len(levels) > 8)
-    raise CropGuardError(f"the mask holds the values {shown}. {_REMEDY}")
+def _is_white(value: Value) -> bool:
+    return distance(value.colour, WHITE) < NEAR
 
 
-def _from_colours(colours: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bool]:
-    """Black is background (white, if there is no black), green is leaf, and any other colour is lesion."""
-    found = Image.fromarray(colours).getcolors(_MAX_COLOURS) or []
-    pixels = colours.shape[0] * colours.shape[1]
-    if sum(sorted(count for count, _ in found)[-8:]) < (1 - _EDGE_SHARE) * pixels:
-        raise CropGuardError(f"this looks like a photo, not like a mask. {_REMEDY}")
-    black = _is_black(colours)
-    background = black if black.any() else _is_white(colours)
-    leaf = _is_green(colours) & ~background
-    lesion = ~background & ~leaf
-    if not leaf.any() and 2 < len(found) <= 8:
-        raise CropGuardError(f"the mask has several colours, and none is green for the leaf. {_REMEDY}")
-    return (leaf * LEAF + lesion * LESION).astype(np.uint8), bool(leaf.any())
+def _is_green(value: Value) -> bool:
+    red, green, blue = value.colour
+    return green - 24 > max(red, blue)

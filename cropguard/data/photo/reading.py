@@ -2,7 +2,7 @@
 
 import stat
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC
 from functools import cache
@@ -17,8 +17,10 @@ from PIL import ExifTags, Image, ImageFile
 from cropguard.data.photo.colour import to_eight_bits, to_srgb
 from cropguard.data.photo.exif import position, taken
 from cropguard.data.photo.listing import HEAD_BYTES, RAW_SUFFIXES, photo_format
-from cropguard.data.photo.mask_values import mask_labels
+from cropguard.data.photo.mask_pixels import Value, mask_pixels
+from cropguard.data.photo.mask_values import LEAF, customary
 from cropguard.errors import CropGuardError
+from cropguard.wording import some
 
 Pixels = NDArray[np.uint8]
 
@@ -107,19 +109,41 @@ def photo_circumstances(path: Path) -> dict[str, Any]:
     return {}
 
 
-def read_mask(path: Path, photo: Path | None = None) -> Mask:
-    """Upright labels from a 0/1/2, 0/255, palette or colour mask. With `photo`, at the upright photo's size.
+def read_mask(path: Path, photo: Path | None = None, meaning: Mapping[Value, int] | None = None) -> Mask:
+    """Upright labels. With `photo`, at the upright photo's size.
 
-    A mask is taken as drawn on the upright photo, unless it has an orientation tag of its own, or has the
-    shape of the photo as that is stored, on its side.
+    A mask from a set takes the `meaning` that was settled for the set. One that stands alone, such as a
+    manifest's, is read by custom.
     """
+    codes, values = _read_codes(path)
+    meaning = customary([values.values()]) if meaning is None else meaning
+    if not all(value in meaning for value in values.values()):
+        raise PhotoError(
+            f"{path}: the mask holds the values {some(values.values())}. "
+            "Save it as a PNG with 0 for background, 1 for leaf and 2 for lesion."
+        )
+    labels = np.zeros(256, np.uint8)
+    labels[list(values)] = [meaning[value] for value in values.values()]
+    return fit_to_photo(labels[codes], path, photo)
+
+
+def values_in(mask: Path) -> set[Value]:
+    return set(_read_codes(mask)[1].values())
+
+
+def _read_codes(path: Path) -> tuple[Pixels, dict[int, Value]]:
     with _open(path) as file:
         orientation = _turn_needed(file)
         try:
-            labels, knows_leaf = mask_labels(file)
+            codes, values = mask_pixels(file)
         except CropGuardError as error:
             raise PhotoError(f"{path}: {error}") from None
-    mask = _upright(Image.fromarray(labels), orientation)
+    return np.asarray(_upright(Image.fromarray(codes), orientation)), values
+
+
+def fit_to_photo(labels: Pixels, path: Path, photo: Path | None) -> Mask:
+    """Labels are taken as drawn on the upright photo, unless they have its shape as stored, on its side."""
+    mask = Image.fromarray(labels)
     if photo is not None:
         with _open(photo) as file:
             size, orientation = _upright_size(file), _orientation(file)
@@ -131,7 +155,7 @@ def read_mask(path: Path, photo: Path | None = None) -> Mask:
                 f"{size[0]}x{size[1]}. Save the mask at the photo's size."
             )
         mask = mask.resize(size, Image.Resampling.NEAREST)
-    return Mask(np.array(mask), knows_leaf)
+    return Mask(np.array(mask), bool((labels == LEAF).any()))
 
 
 def _same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:

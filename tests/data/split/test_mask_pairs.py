@@ -12,7 +12,7 @@ def add(photo, name, mask_name, size=(64, 64)):
     for path in map(Path, (name, mask_name)):
         path.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(photo, name)
-    Image.new("L", size, 1).save(mask_name)
+    Image.new("L", size, 0).save(mask_name)
 
 
 @pytest.fixture
