@@ -16,8 +16,8 @@ from cropguard.data.manifest import Row
 from cropguard.data.photo.reading import read_for_model
 from cropguard.evaluate.calibration import reliability
 from cropguard.evaluate.metrics import wilson
-from cropguard.evaluate.pages import inline, inline_photo, write_page
 from cropguard.io.files import read_csv
+from cropguard.io.pages import inline, inline_photo, write_page
 from cropguard.nn.heat import with_heat
 from cropguard.nn.inference import InferenceGraph
 from cropguard.nn.statuses import STATUSES
@@ -47,6 +47,7 @@ def write_report(
     shown = [index for index, name in enumerate(scores["classes"]) if name in scores["per_class"]]
     write_page(
         folder / REPORT,
+        "cropguard.evaluate",
         model=checkpoint.resolve().parent.name if checkpoint.suffix == ".ckpt" else checkpoint.stem,
         split="validation" if rows[0].split == "val" else "test",
         scores=scores,

@@ -7,8 +7,8 @@ from pathlib import Path
 from cropguard.data.photo.reading import PhotoError, read_photo
 from cropguard.errors import UsageError
 from cropguard.evaluate.audit.checks import Audit, Family
-from cropguard.evaluate.pages import inline_photo, write_page
 from cropguard.io.files import write_json
+from cropguard.io.pages import inline_photo, write_page
 from cropguard.runs.folder import RUNS
 from cropguard.wording import counted, option
 
@@ -127,7 +127,9 @@ def write_report(audit: Audit, root: Path, folder: Path) -> Path:
     """Write the page and the JSON into `folder`, and return the page."""
     write_json(folder / FINDINGS, audit.as_json())
     helpers = {"shown": SHOWN, "thumbnail": cache(_thumbnail), "examples": _examples}
-    write_page(folder / PAGE, audit=audit, root=root, findings=findings(audit), **helpers)
+    write_page(
+        folder / PAGE, "cropguard.evaluate", audit=audit, root=root, findings=findings(audit), **helpers
+    )
     return folder / PAGE
 
 

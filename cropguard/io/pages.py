@@ -4,18 +4,18 @@ import base64
 import io
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import numpy as np
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from numpy.typing import NDArray
 from PIL import Image
 
-from cropguard.data.photo.reading import Pixels
 from cropguard.io.files import write_text
 
 
-def write_page(path: Path, **values: object) -> None:
-    """From the template of the same name."""
-    environment = Environment(
-        loader=PackageLoader("cropguard.evaluate"), autoescape=True, undefined=StrictUndefined
-    )
+def write_page(path: Path, package: str, **values: object) -> None:
+    """From the package's template of the same name, which may extend page.html."""
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("cropguard.io")])
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     write_text(path, environment.get_template(path.name).render(values))
 
 
@@ -23,7 +23,7 @@ def inline(content: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def inline_photo(pixels: Pixels, side: int) -> str:
+def inline_photo(pixels: NDArray[np.uint8], side: int) -> str:
     image, encoded = Image.fromarray(pixels), io.BytesIO()
     image.thumbnail((side, side))
     image.save(encoded, "JPEG", quality=75)
