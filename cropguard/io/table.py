@@ -42,6 +42,11 @@ def column_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
+def _key(heading: str) -> str:
+    """A column headed only # or % is kept too."""
+    return column_key(heading) or trim(heading)
+
+
 def trim(cell: str) -> str:
     return _PADDING.sub("", cell)
 
@@ -99,8 +104,8 @@ def read_table(
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), start=1):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             headings = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-            keys = [column_key(heading) for heading in headings]
-            if is_header(set(keys) - {""}):
+            if is_header(set(map(column_key, headings)) - {""}):
+                keys = list(map(_key, headings))
                 if not_text and ("\0" in text or not raw_names):
                     raise UsageError(not_text)
                 if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
@@ -124,7 +129,7 @@ def _rows(
                     f"{path}, line {line}, has more cells than the header. "
                     f"Put double quotes around a value that contains {separator!r}."
                 )
-            is_header_again = all(column_key(cell) == key for cell, key in zip(cells, keys, strict=False))
+            is_header_again = all(_key(cell) == key for cell, key in zip(cells, keys, strict=False))
             if any(map(trim, cells)) and not is_header_again:
                 cells += [""] * (len(keys) - len(cells))
                 yield line, {key: unescape_cell(cell) for key, cell in zip(keys, cells, strict=False) if key}

@@ -3,28 +3,38 @@
 import logging
 import os
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from cropguard.data.content import contents_of
+from cropguard.data.labels.entry import Entry
 from cropguard.data.labels.layouts import find_manifest
 from cropguard.data.manifest import Manifest
 from cropguard.data.photo.listing import PHOTO_SUFFIXES, find_photos
 from cropguard.data.source import Inventory, Source
 from cropguard.errors import UsageError
 from cropguard.runs.fingerprint import Fingerprint
+from cropguard.segment.sheet import Sheet, read_sheet
 from cropguard.wording import option
 
 log = logging.getLogger(__name__)
 
 LONGEST_NAME = 255  # bytes
+# These warn of classes that stay in train, and of rows or tables that give no labels.
+_ABOUT_TRAINING = ("cropguard.data.split.splitting", "cropguard.data.labels.tables")
+_ABOUT_LABELS = ("cropguard.data.labels.layouts",)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    names: dict[Path, str]  # each photo's path below their common folder
+    names: dict[Path, str]  # each photo's path below their common folder, cut to fit a file's name
     manifest: Manifest | None = None
     groups: dict[Path, str] = field(default_factory=dict)  # the plots, plants or leaves that the user named
+    sheet: Sheet = field(default_factory=Sheet)  # no mask depends on it, so it is not in the fingerprint
+    paths: dict[Path, str] = field(default_factory=dict)  # as the user gave them
 
     def fingerprint(self) -> Fingerprint:
         rows = {row.path: (row.label, row.split, row.group) for row in self.manifest or ()}
@@ -37,12 +47,13 @@ class Inputs:
         )
 
 
-def collect(data: Source | Manifest) -> Inputs:
+def collect(data: Source | Manifest, resumed: dict[str, Any] | None = None) -> Inputs:
+    """`resumed` is the record of the run to carry on."""
     if isinstance(data, Manifest):
-        return Inputs(_names([row.path for row in data]), data)
+        return _named([row.path for row in data], manifest=data)
     root = Path(data.root).expanduser().absolute()
     if root.is_file() and root.suffix.lower() in PHOTO_SUFFIXES:
-        return Inputs(_names([root]))
+        return _named([root])
     if find_manifest(root):
         return collect(data.manifest())
     folder = root.resolve() if root.is_dir() else None
@@ -51,21 +62,61 @@ def collect(data: Source | Manifest) -> Inputs:
         raise UsageError(
             f"There are no photos in {data.root}. Give {option('data.root')} a folder of leaf photos."
         )
-    entries, manifest = [], None
-    try:
-        entries = (inventory := Inventory(data)).entries
-        manifest = inventory.manifest()
-    except UsageError as error:
-        if not (photos or entries) or data != Source(data.root):  # the user asked for labels or a split
-            raise
-        if len({photo.parent for photo in photos}) != 1 or any(root.glob("*.csv")):
-            log.warning("Segmenting without labels, so no manifest is written. %s", error)
+    sheet = read_sheet(data, folder or root.parent.resolve() / root.name, photos)
+    entries, manifest = _labels(data, photos, sheet)
     labelled = [entry.path for entry in entries]
+    listed = [] if folder else [row.photo for row in sheet.rows]
     groups = {entry.path: entry.group for entry in entries if entry.group}
-    return Inputs(_names(labelled if data.preset else photos + labelled, folder), manifest, groups)
+    if resumed and labelled and not set(listed) <= set(labelled):
+        # A stored run may hold only the labelled rows. It carries on with the photos that it began with.
+        earlier = replace(_named(labelled, folder, manifest), groups=groups).fingerprint()
+        if resumed["settings"].get("photos") in (earlier.digest, earlier.in_format_1()):
+            log.warning(
+                "This run leaves out the rows with no label. For them, choose another %s.", option("output")
+            )
+            listed = []
+    inputs = _named(labelled if data.preset else photos + labelled + listed, folder, manifest)
+    return replace(
+        inputs,
+        groups=groups,
+        sheet=replace(sheet, rows=[row for row in sheet.rows if row.photo in inputs.names]),
+        paths=inputs.paths | ({} if folder else {row.photo: row.path for row in reversed(sheet.rows)}),
+    )
 
 
-def _names(photos: list[Path], folder: Path | None = None) -> dict[Path, str]:
+def _labels(data: Source, photos: list[Path], sheet: Sheet) -> tuple[list[Entry], Manifest | None]:
+    """Labels and a split serve later stages. Unless the user asked for them, severity does without."""
+    options = replace(data, labels=None, sheet=None, path_column=None) if sheet.rows else data
+    asked = options != Source(data.root)
+    entries: list[Entry] = []
+    try:
+        with _silenced(() if asked else _ABOUT_TRAINING + _ABOUT_LABELS * sheet.is_unlabelled):
+            entries = (inventory := Inventory(data)).entries
+            return entries, inventory.manifest()
+    except UsageError as error:
+        if asked or not (photos or entries or sheet.rows):
+            raise
+        has_labels = len({photo.parent for photo in photos}) != 1 or any(Path(data.root).glob("*.csv"))
+        if has_labels and not sheet.is_unlabelled:
+            log.warning("Segmenting without labels, so no manifest is written. %s", error)
+    return entries, None
+
+
+@contextmanager
+def _silenced(modules: tuple[str, ...]) -> Iterator[None]:
+    def nothing(_: logging.LogRecord) -> bool:
+        return False
+
+    for module in modules:
+        logging.getLogger(module).addFilter(nothing)
+    try:
+        yield
+    finally:
+        for module in modules:
+            logging.getLogger(module).removeFilter(nothing)
+
+
+def _named(photos: list[Path], folder: Path | None = None, manifest: Manifest | None = None) -> Inputs:
     if not photos:
         raise UsageError("There are no photos to segment.")
     # Without `..`, no name can lead out of the output folder.
@@ -74,7 +125,9 @@ def _names(photos: list[Path], folder: Path | None = None) -> dict[Path, str]:
         plain = {photo: Path("/", path.drive.strip(":\\"), *path.parts[1:]) for photo, path in plain.items()}
         folder = None
     common = os.path.commonpath([path.parent for path in plain.values()] + ([folder] if folder else []))
-    return {photo: _with_room(path.relative_to(common)).as_posix() for photo, path in plain.items()}
+    below = {photo: path.relative_to(common) for photo, path in plain.items()}
+    names = {photo: _with_room(path).as_posix() for photo, path in below.items()}
+    return Inputs(names, manifest, paths={photo: path.as_posix() for photo, path in below.items()})
 
 
 def _with_room(path: Path) -> Path:

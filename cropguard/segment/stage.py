@@ -10,18 +10,19 @@ from cropguard.data.cutouts import FORMAT, SEGMENTATION
 from cropguard.data.following import follow_moves
 from cropguard.data.labels.entry import Entry
 from cropguard.data.manifest import MANIFEST, Manifest
-from cropguard.data.photo.listing import MASKS
 from cropguard.data.photo.reading import PhotoError, photo_size, read_mask, read_photo
 from cropguard.data.source import Source
-from cropguard.io.files import write_csv, write_json
+from cropguard.io.files import write_json
 from cropguard.progress import parallel_map
-from cropguard.runs.folder import is_main_process, open_run
+from cropguard.runs.folder import is_main_process, open_run, read_record
+from cropguard.segment.areas import Scales, areas, given_scales
+from cropguard.segment.design import Trial, read_design
 from cropguard.segment.inputs import Inputs, collect
 from cropguard.segment.methods import Method, Segmenter, load_segmenter, resolve
-from cropguard.segment.pictures import cut_out, overlay, save_picture
+from cropguard.segment.pictures import cut_out, mask_file, overlay, overlay_file, save_picture
 from cropguard.segment.scaling import READ_SIDE, stretch_labels
 from cropguard.segment.severity import Measurement, measure
-from cropguard.segment.tables import COLUMNS, SEVERITY, Segmented, severity_row, write_summary
+from cropguard.segment.tables import Row, Segmented, severity_row, write_statistics, write_tables
 
 CUTOUTS = {"leaf": "leaves", "lesion": "lesions"}
 
@@ -33,8 +34,13 @@ def segment(
     model: Path | None = None,
     output: Path | None = None,
     resume: bool = False,
+    trial: Trial | None = None,
+    pixels_per_cm: float | None = None,
 ) -> Segmented:
-    """Segment every photo. One that cannot be read is listed in the result's `errors`, and stops no other."""
+    """Segment every photo. One that cannot be read is listed in the result's `errors`, and stops no other.
+
+    `trial` and `pixels_per_cm` change no mask, so a finished run can be resumed with others.
+    """
     if not is_main_process():
         with open_run("segment", output, {}, resume) as run:
             pass
@@ -42,49 +48,57 @@ def segment(
 
     method, file = resolve(method, model)
     segmenter = load_segmenter(method, file)
-    inputs = collect(data)
+    inputs = collect(data, read_record(Path(output)) if output and resume else None)
+    design = read_design(inputs.sheet, trial or Trial())  # a mistake in the sheet must not wait for the masks
+    scales = given_scales(inputs.sheet, pixels_per_cm)
     settings = {"method": method, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
     with open_run("segment", output, {**settings, "photos": inputs.fingerprint()}, resume) as run:
         follow_moves(run, [Entry.of(row) for row in inputs.manifest or ()])
-        if not run.finished:
-            folder = run.folder.resolve()
-            result = _segment_all(inputs, segmenter, folder)
-            if inputs.manifest is not None:
+        folder, is_for_reading = run.folder.resolve(), isinstance(data, Source)  # and not a step of the chain
+        if is_for_reading or not run.finished:
+            rows = _segment_all(inputs, segmenter, folder, scales)
+            result = write_tables(folder, rows, inputs, design)
+            statistics = write_statistics(
+                folder, design, {it: row.get("severity") for it, row in rows.items()}
+            )
+            if is_for_reading:
+                from cropguard.segment.page import write_severity_page
+
+                write_severity_page(result, rows, design, statistics)
+            if inputs.manifest is not None and not run.finished:
                 record: dict[str, object] = {"format": FORMAT, **settings, "model": model and file.resolve()}
                 _write_manifests(inputs.manifest, inputs.names, result, record)
     return Segmented.load(run.folder)
 
 
-def _segment_all(inputs: Inputs, segmenter: Segmenter, folder: Path) -> Segmented:
-    def row(photo: Path) -> dict[str, object]:
-        name = inputs.names[photo]
+def _segment_all(inputs: Inputs, segmenter: Segmenter, folder: Path, scales: Scales) -> dict[Path, Row]:
+    def row(photo: Path) -> Row:
+        names = {"path": inputs.paths[photo], "output_name": inputs.names[photo]}
         try:
-            return severity_row(name, _segment_photo(photo, name, segmenter, folder))
+            measured = _segment_photo(photo, inputs.names[photo], segmenter, folder)
+            return names | severity_row(measured) | areas(measured, photo, scales[photo])
         except PhotoError as error:
-            return severity_row(name, str(error))
+            return names | severity_row(str(error))
 
+    photos = list(
+        dict.fromkeys([*(it.photo for it in inputs.sheet.rows), *inputs.names])
+    )  # the sheet's order
     with threadpool_limits(1, "blas"):  # each core already has a photo
-        write_csv(folder / SEVERITY, COLUMNS, parallel_map(row, list(inputs.names), "Segmenting"))
-    result = Segmented.load(folder)
-    write_summary(folder / "folders.csv", "folder", result.by_folder())
-    if inputs.groups:
-        group_of = {inputs.names[photo]: group for photo, group in inputs.groups.items()}
-        write_summary(folder / "groups.csv", "group", result.by(group_of))
-    return result
+        return dict(zip(photos, parallel_map(row, photos, "Segmenting"), strict=True))
 
 
 def _segment_photo(photo: Path, name: str, segmenter: Segmenter, folder: Path) -> Measurement:
     """The mask is written last, so a photo that has one is done."""
-    mask_file = folder / MASKS / f"{name}.png"
-    if mask_file.exists():
-        return measure(read_mask(mask_file).labels)
+    file = mask_file(folder, name)
+    if file.exists():
+        return measure(read_mask(file).labels)
     pixels = read_photo(photo, READ_SIDE)
     mask = segmenter(pixels)
     for part, subfolder in CUTOUTS.items():
         save_picture(folder / subfolder / f"{name}.png", cut_out(pixels, mask, part))
-    save_picture(folder / "overlays" / f"{name}.jpg", overlay(pixels, mask))
+    save_picture(overlay_file(folder, name), overlay(pixels, mask))
     mask = stretch_labels(mask, photo_size(photo)[::-1])
-    save_picture(mask_file, mask)
+    save_picture(file, mask)
     return measure(mask)
 
 
@@ -93,7 +107,7 @@ def _write_manifests(
 ) -> None:
     folder = result.folder
     rows = [
-        replace(row, mask=folder / MASKS / f"{names[row.path]}.png")
+        replace(row, mask=mask_file(folder, names[row.path]))
         for row in manifest
         if names[row.path] not in result.errors
     ]

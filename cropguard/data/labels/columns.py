@@ -60,7 +60,9 @@ def read_columns(path: Path, sheet: str, reading: Reading, locators: Iterable[Lo
     table = _below_header(path, sheet, reading)
     if not reading.label_column:
         _refuse_answers(table)
-    path_key, locator = _path_column(table, reading.path_column, locators)
+    path_key, locator = _path_column(table, reading, locators)
+    if reading.unlabelled:
+        return Columns(table, locator, path_key, [], [], [], "")
     labels = _label_columns(table, reading.label_column)
     one_hot = [] if labels else _one_hot_columns(table)
     units = [column(table, str(reading.group_by))] if reading.group_by else []
@@ -100,6 +102,10 @@ def _values(table: Table, key: str) -> set[str]:
     return set(map(flag, {cells.get(key, "") for _, cells in table.rows})) - {""}
 
 
+def _wanted(reading: Reading) -> str:
+    return "a `path` column" if reading.unlabelled else _WANTED
+
+
 def _below_header(path: Path, sheet: str, reading: Reading) -> Table:
     """The surest header wins, so that a title row is not taken for it."""
     paths = column_key(reading.path_column or "") or PATHS
@@ -111,9 +117,11 @@ def _below_header(path: Path, sheet: str, reading: Reading) -> Table:
         lambda keys: bool(_present(f"{paths} {labels}", keys)) and len(keys) > 1,
         lambda keys: len(keys) > 1,
     ]
+    if reading.unlabelled:
+        tests.insert(3, lambda keys: bool(_present(paths, keys)))
     for is_header in tests:
         try:
-            return read_table(path, is_header, _WANTED, sheet=sheet)
+            return read_table(path, is_header, _wanted(reading), sheet=sheet)
         except UsageError as error:
             if is_header in tests[:2] and not isinstance(error, OtherTableError):
                 raise
@@ -130,12 +138,13 @@ def _refuse_answers(table: Table) -> None:
         )
 
 
-def _path_column(table: Table, named: str | None, locators: Iterable[Locator]) -> tuple[str, Locator]:
+def _path_column(table: Table, reading: Reading, locators: Iterable[Locator]) -> tuple[str, Locator]:
+    named = reading.path_column
     keys = [column(table, named)] if named else _present(PATHS, table.columns)
     if not keys:
         raise OtherTableError(
-            f"{table} has no header row with {_WANTED}. Add one, or give {option('data.path_column')} one "
-            f"of: {some(table.columns.values(), 30)}."
+            f"{table} has no header row with {_wanted(reading)}. Add one, or give "
+            f"{option('data.path_column')} one of: {some(table.columns.values(), 30)}."
         )
     if not table.rows:
         raise OtherTableError(f"{table} has no rows below its header.")

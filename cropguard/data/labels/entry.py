@@ -50,6 +50,7 @@ class Reading:
     class_level: int | str | None = None
     group_by: int | str | None = None
     hold_out: str | None = None
+    unlabelled: bool = False  # a table need only list photos, as a trial's sheet does
 
 
 def common_parts(entries: Iterable[Entry]) -> tuple[str, ...]:

@@ -88,16 +88,7 @@ def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
         return folder_entries(root, photos, reading)
     others = sorted(set(_files(root)) - set(photos))
     unused: Unused = {}
-    if reading.labels:
-        if not (named := root / reading.labels).is_file():
-            named = Path(reading.labels).expanduser()
-        if not named.is_file():
-            raise UsageError(
-                f"There is no file {named}. Give {option('data.labels')} a table, or `{FOLDERS}`."
-            )
-        tables = _sheets(named.absolute(), reading, root)
-    else:
-        tables = _label_tables(root, _tables_among(others, photos), reading, unused)
+    tables = _tables_for(root, photos, others, reading, unused)
     if tables:
         entries, layout = _listed(tables, reading, root)
         if unlisted := set(photos) - {entry.path for entry in entries}:
@@ -108,6 +99,34 @@ def _in_folder(root: Path, reading: Reading) -> tuple[list[Entry], str]:
     for error in unused.values():
         log.warning("Passed over a table. %s", error)
     return entries, layout
+
+
+def photo_tables(root: Path, photos: list[Path], reading: Reading) -> list[Columns]:
+    """The tables that `discover` takes the labels from, or else those that list photos without labels."""
+
+    def read(reading: Reading) -> list[Columns]:
+        if root.is_file():
+            return _sheets(root, reading)
+        return _tables_for(root, photos, sorted(set(_files(root)) - set(photos)), reading, {})
+
+    if reading.labels == FOLDERS:
+        return []
+    with suppress(UsageError):
+        if tables := read(reading):
+            return tables
+    return read(replace(reading, unlabelled=True))
+
+
+def _tables_for(
+    root: Path, photos: list[Path], others: list[Path], reading: Reading, unused: Unused
+) -> list[Columns]:
+    if not reading.labels:
+        return _label_tables(root, _tables_among(others, photos), reading, unused)
+    if not (named := root / reading.labels).is_file():
+        named = Path(reading.labels).expanduser()
+    if not named.is_file():
+        raise UsageError(f"There is no file {named}. Give {option('data.labels')} a table, or `{FOLDERS}`.")
+    return _sheets(named.absolute(), reading, root)
 
 
 def _files(folder: Path, depth: int = 5) -> Iterator[Path]:
@@ -164,8 +183,9 @@ def _sheets(path: Path, reading: Reading, root: Path | None = None) -> list[Colu
         raise errors[0] if len(errors) == 1 else OtherTableError("\n".join(map(str, errors)))
     if not _one_for_each_split(tables, path.parent):
         sheets = some(it.table.sheet for it in tables)
+        content = "list photos" if reading.unlabelled else "hold labels"
         raise UsageError(
-            f"Several sheets of {path} hold labels: {sheets}. Give {option('data.sheet')} the one to use."
+            f"Several sheets of {path} {content}: {sheets}. Give {option('data.sheet')} the one to use."
         )
     if errors:
         passed = sorted({*names} - {it.table.sheet for it in tables})

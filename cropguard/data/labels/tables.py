@@ -8,6 +8,7 @@ from pathlib import Path
 from cropguard.data.labels.class_names import name_key
 from cropguard.data.labels.columns import NO, YES, Cells, Columns, column, flag, value
 from cropguard.data.labels.entry import Entry, split_named
+from cropguard.data.labels.path_matching import Locator
 from cropguard.data.manifest import Split
 from cropguard.errors import UsageError
 from cropguard.io.table import Table, trim
@@ -31,12 +32,9 @@ def table_entries(columns: Columns, given: Split | None, hold_out: str | None) -
             incomplete.append(line)
             continue
         split = held(cells, _split(flag(cells.get(columns.split, "")), where) or given)
-        found = _narrow(locator.candidates(name), label, split)
-        if len(found) > 1:
-            raise UsageError(f"{where}: {name} could be {found[0]} or {found[1]}. Write its whole path.")
         group = flag(cells[columns.units[0]]) if columns.units else ""
         units = tuple(f"{key.removesuffix('id')}={it}" for key in columns.units if (it := flag(cells[key])))
-        entry = Entry(found[0] if found else locator.direct(name), label, split, group or None, units)
+        entry = Entry(locate(locator, name, where, label, split), label, split, group or None, units)
         first_line, first = seen.setdefault(entry.path, (line, entry))
         both = f"{table}, lines {first_line} and {line}: {name}"
         if name_key(first.label) != name_key(label):
@@ -71,6 +69,14 @@ def _split(name: str, where: str) -> Split | None:
     if name and not split_named(name):
         raise UsageError(f"{where}: the split is {name!r}. Write train, val or test, or leave it empty.")
     return split_named(name)
+
+
+def locate(locator: Locator, name: str, where: str, label: str = "", split: Split | None = None) -> Path:
+    """The photo that a cell names, or where it should have been."""
+    found = _narrow(locator.candidates(name), label, split)
+    if len(found) > 1:
+        raise UsageError(f"{where}: {name} could be {found[0]} or {found[1]}. Write its whole path.")
+    return found[0] if found else locator.direct(name)
 
 
 def _narrow(paths: list[Path], label: str, split: Split | None) -> list[Path]:
