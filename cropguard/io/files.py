@@ -79,7 +79,7 @@ def write_csv(
     with atomic(path) as partial:
         with partial.open("w", newline="", encoding="utf-8", errors=errors) as file:
             writer = csv.writer(file)
-            writer.writerow(columns)
+            writer.writerow(map(_escape_cell, columns))
             writer.writerows([_escape_cell(row.get(column)) for column in columns] for row in rows)
         # Excel needs the mark for all but ASCII. Elsewhere it would only trip plain UTF-8 readers.
         if not (content := partial.read_bytes()).isascii():
