@@ -21,7 +21,6 @@ from cropguard.runs.folder import is_main_process, open_run, read_record
 from cropguard.runs.model_lookup import LAST, find_model
 from cropguard.tasks.classifier.module import DEFAULT_BACKBONE
 from cropguard.tasks.recipe import Recipe
-from cropguard.tasks.segmenter.module import LeafSegmenter
 from cropguard.tasks.stored_record import record_of
 from cropguard.tasks.trainer import HARDWARE_OPTIONS, train
 from cropguard.weights import SEGMENTER
@@ -81,8 +80,8 @@ def fit(
                 f"{option('config')} the config.yaml of its run."
             )
         train(task, data, run.folder, options, seed=recipe.seed, ckpt_path=ckpt_path)
-        if isinstance(task, LeafSegmenter):
-            run.write_once(SEGMENTER.name, task.save)
+        if kind == "segmenter":
+            run.write_once(SEGMENTER.name, task.save)  # type: ignore[arg-type]
         return run.folder
 
 

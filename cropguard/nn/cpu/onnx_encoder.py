@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from cropguard.io.files import atomic
-from cropguard.io.onnx_capture import capture
 from cropguard.io.onnx_session import onnxruntime  # with telemetry off
 
 # A smaller encoder would not win back the time of its conversion, and a larger one overflows an ONNX file.
@@ -53,6 +52,8 @@ def _open(model: bytes) -> Any:
 @torch.inference_mode(False)
 def _convert(encoder: Any, image: Tensor) -> bytes:
     from onnxruntime.quantization import quantize_dynamic
+
+    from cropguard.io.onnx_capture import capture  # onnx is slow to import
 
     logging.getLogger(__name__).info("Converting the encoder to 8 bits. This is done once.")
     encoder = deepcopy(encoder).eval()
