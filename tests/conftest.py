@@ -15,6 +15,14 @@ def private_cache(tmp_path_factory):
     os.environ["CROPGUARD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def fp32_unless_asked():
+    """So that a test does the same on a CPU with bf16 as on one without."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cropguard.nn.cpu.speed.cpu_has_bf16", lambda: False)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def empty_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
