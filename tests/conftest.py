@@ -19,7 +19,7 @@ def private_cache(tmp_path_factory):
 def fp32_unless_asked():
     """So that a test does the same on a CPU with bf16 as on one without."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cropguard.nn.cpu.speed.cpu_has_bf16", lambda: False)
+        patch.setattr("cropguard.tasks.trainer.best_precision", lambda _: "32-true")
         yield
 
 
