@@ -21,7 +21,8 @@ table() { # DATA PIXELS EPOCHS [OPTIONS]
 for name; do
     case $name in
     plantvillage) headline plantvillage 0.05 0 ;;
-    mobilenet) headline plantvillage-17 0.05 0.1 ;;
+    mobilenet) headline plantvillage-17 0.05 0.1 --data.image_size 224 --data.train_scale 0.715 \
+        --model.frozen 0 --trainer.max_epochs 14 --trainer.precision bf16-mixed ;;
     tomato) headline tomato 0.3 0.1 --trainer.check_val_every_n_epoch 2 ;;
     maize) headline maize 0.1 0.2 --data.image_size 224 --data.train_scale 0.715 --model.frozen 0.2 \
         --model.learning_rate 0.0003 --trainer.max_epochs 12 --trainer.precision bf16-mixed ;;
