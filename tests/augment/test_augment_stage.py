@@ -200,7 +200,7 @@ def test_a_mistake_gets_a_message_and_leaves_nothing(cli, data, monkeypatch, arg
 def test_two_processes_train_and_share_the_sampling(data, gan, strategy, images):
     command = [sys.executable, "-m", "cropguard_cli", "augment", f"--data.root={data.root}", *OPTIONS]
     hardware = ["--trainer.accelerator=cpu", "--trainer.devices=2", "--trainer.max_epochs=2"]
-    hardware.append(f"--trainer.strategy={strategy}")
+    hardware += [f"--trainer.strategy={strategy}", "--trainer.precision=32-true"]
     done = subprocess.run(
         [*command, *hardware, f"--gan={gan}", "--screen=false", "--json"],
         capture_output=True,
