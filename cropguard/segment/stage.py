@@ -114,7 +114,7 @@ def _write_manifests(
     for part, subfolder in CUTOUTS.items():
         write_json(folder / subfolder / SEGMENTATION, {**record, "part": part})
         Manifest(
-            replace(row, path=folder / subfolder / f"{names[row.path]}.png", source=row.source or row.path)
+            replace(row, path=folder / subfolder / f"{names[row.path]}.png", source=row.original)
             for row in rows
         ).save(folder / subfolder / MANIFEST)
     Manifest(rows).save(folder / MANIFEST)

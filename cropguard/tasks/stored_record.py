@@ -60,11 +60,7 @@ def _from_format_1(path: Path, spec: Mapping[str, Any], at_hand: Iterable[Row]) 
     rows = list(Manifest.load(stored))
     if gone := sum(not row.original.is_file() for row in rows if row.origin == "real"):
         log.warning("%s of %s have moved, so are known by name alone.", counted(gone, "photo"), stored)
-    inherited = (
-        TrainingRecord.from_bytes(READY_RECORD.read_bytes()).learnt()
-        if _built_on_ready(path.parent)
-        else TrainingRecord()
-    )
+    inherited = record_of(READY).learnt() if _built_on_ready(path.parent) else TrainingRecord()
     doubtful = {*inherited.met(rows), *_replaced(rows, stored)}
     rows = [replace(row, split="train") if row in doubtful else row for row in rows]
     rows += [
