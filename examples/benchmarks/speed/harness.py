@@ -13,10 +13,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 HERE = Path(__file__).resolve().parent
 CROPGUARD = (Path(sys.executable).with_name("cropguard"),)
 PEERS = (sys.executable, HERE / "peers.py")
 MOBILENET = "mobilenetv3_large_100.ra_in1k"
+EVERY_LAYER = (
+    "--model.frozen=0",
+    "--model.head_first=false",
+    "--data.train_scale=1",
+    "--data.min_epoch_size=0",
+    "--data.batch_size=32",
+)
+EVERY_PHOTO = ("--data.val=0", "--data.test=0", "--data.grouping=none", "--trainer.max_epochs=2")
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,16 @@ def link_photos(photos: list[Path], folder: Path) -> Path:
     for photo in photos:
         (folder / photo.parent.name).mkdir(parents=True, exist_ok=True)
         (folder / photo.parent.name / photo.name).symlink_to(photo)
+    return folder
+
+
+def enlarge_photos(photos: list[Path], folder: Path, size: tuple[int, int]) -> Path:
+    """Class folders of copies, with sensor-like noise so that the files weigh what a phone's do."""
+    noise = np.random.default_rng(0).integers(0, 12, (size[1], size[0], 1), dtype=np.uint8)
+    for photo in photos:
+        (folder / photo.parent.name).mkdir(parents=True, exist_ok=True)
+        pixels = np.minimum(np.asarray(Image.open(photo).resize(size)), 243) + noise
+        Image.fromarray(pixels).save(folder / photo.parent.name / photo.name, quality=92)
     return folder
 
 

@@ -8,25 +8,18 @@ import sys
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-from harness import CROPGUARD, cold_start, epoch_seconds, link_photos, spread, timed
-from PIL import Image
+from harness import CROPGUARD, cold_start, enlarge_photos, epoch_seconds, link_photos, spread, timed
 
 
 def megapixels(folder: Path, count: int = 96) -> None:
-    """The photos are enlarged, and given sensor-like noise so that the files weigh what a phone's do."""
-    photos = spread(folder, count)
+    folder = folder.resolve()
     for size in ((256, 256), (4000, 3000)):
-        noise = np.random.default_rng(0).integers(0, 12, (size[1], size[0], 1), dtype=np.uint8)
         with cold_start():
-            for photo in photos:
-                path = Path("data", photo.parent.name, photo.name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                pixels = np.minimum(np.asarray(Image.open(photo).resize(size)), 243) + noise
-                Image.fromarray(pixels).save(path, quality=92)
+            path = next(enlarge_photos(spread(folder, count), Path("data"), size).glob("*/*"))
             run = timed(
                 *CROPGUARD,
                 "fit",
+                "--config=small.yaml",
                 "--data.val=0",
                 "--data.test=0",
                 "--data.min_epoch_size=0",

@@ -6,17 +6,20 @@ python examples/benchmarks/speed/training_rate.py CLASS_FOLDERS [PHOTOS] [NETWOR
 import sys
 from pathlib import Path
 
-from harness import CROPGUARD, MOBILENET, PEERS, cold_start, epoch_seconds, link_photos, spread, timed
+from harness import (
+    CROPGUARD,
+    EVERY_LAYER,
+    EVERY_PHOTO,
+    MOBILENET,
+    PEERS,
+    cold_start,
+    epoch_seconds,
+    link_photos,
+    spread,
+    timed,
+)
 
 NETWORKS = {MOBILENET: 224, "resnet18.a1_in1k": 224, "cpdm": 64}
-FULL = (
-    "--model.frozen=0",
-    "--model.head_first=false",
-    "--data.train_scale=1",
-    "--data.min_epoch_size=0",
-    "--data.batch_size=32",
-)
-EVERY_PHOTO = ("--data.val=0", "--data.test=0", "--data.grouping=none", "--trainer.max_epochs=2")
 
 count = int(sys.argv[2]) if len(sys.argv) > 2 else 256
 photos = spread(Path(sys.argv[1]), count)
@@ -37,7 +40,7 @@ for backbone in sys.argv[3:] or NETWORKS:
             timed(
                 *CROPGUARD,
                 "fit",
-                *FULL,
+                *EVERY_LAYER,
                 *EVERY_PHOTO,
                 *network,
                 f"--model.frozen_statistics={frozen}",
