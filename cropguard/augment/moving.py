@@ -1,7 +1,7 @@
 """From a host and a donor to a synthetic photo and its mask, with or without a GAN."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -28,6 +28,13 @@ SURROUNDINGS = 2.5  # a close-up's side over its lesion's
 MOVES_LEARNT_FROM = 150  # for each class
 
 
+class Move(NamedTuple):
+    host: Pixels  # as it was turned
+    donors: list[Row]  # those that gave a lesion
+    donors_picture: Pixels
+    moved: Moved
+
+
 class Mover(nn.Module):
     """`fitter` is the generator that makes a moved lesion look grown there."""
 
@@ -35,21 +42,18 @@ class Mover(nn.Module):
         super().__init__()
         self.design, self.fitter = design, fitter
 
-    def forward(
-        self, host: Row, donors: Sequence[Row], orientation: int, first: First, seed: int
-    ) -> tuple[Pixels, Pixels, Moved]:
-        """The host as it was turned, a picture of the donors, and the result."""
+    def forward(self, host: Row, donors: Sequence[Row], orientation: int, first: First, seed: int) -> Move:
         rng, leaf, givers = np.random.default_rng(seed), masked_photo(host), list(map(masked_photo, donors))
         mask = np.minimum(leaf.mask, LEAF) if is_healthy(host.label) else leaf.mask
         taker = MaskedPhoto(*vary(leaf.photo, mask, orientation, first, rng, has_labels=True))
         as_found = bool(rng.random() < AS_FOUND)
         givers, most = (givers[:1], None) if as_found else (givers, LESIONS_A_DONOR)
-        moved = move_lesions(
-            taker, [it for giver in givers for it in lesions_of(giver)[:most]], rng, as_found
-        )
+        offered = [(n, lesion) for n, giver in enumerate(givers) for lesion in lesions_of(giver)[:most]]
+        moved = move_lesions(taker, [lesion for _, lesion in offered], rng, as_found)
         if self.fitter and moved.spots:
             moved = self._fitted(moved, donors[0].label)
-        return taker.photo, mosaic([giver.photo for giver in givers]), moved
+        used = sorted({offered[n][0] for n in moved.laid})
+        return Move(taker.photo, [donors[n] for n in used], mosaic([givers[n].photo for n in used]), moved)
 
     @torch.no_grad()
     def _fitted(self, moved: Moved, label: str) -> Moved:
@@ -86,7 +90,7 @@ def close_ups_to_learn_from(donors: Mapping[str, list[Row]], size: int, seed: in
 
     def both(move: tuple[Row, Row, int, int]) -> tuple[Pixels, Pixels]:
         host, donor, orientation, its_seed = move
-        giver, moved = masked_photo(donor), mover(host, [donor], orientation, "none", its_seed)[2]
+        giver, moved = masked_photo(donor), mover(host, [donor], orientation, "none", its_seed).moved
         _, parts, facts, _ = cv2.connectedComponentsWithStats((giver.mask == LESION).view(np.uint8))
         largest = 1 + np.argsort(-facts[1:, cv2.CC_STAT_AREA], kind="stable")[:CLOSE_UPS_A_PHOTO]
         spots = [Spot(x + w // 2, y + h // 2, max(w, h)) for x, y, w, h, _ in facts[largest].tolist()]

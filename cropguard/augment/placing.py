@@ -38,6 +38,7 @@ class Moved(NamedTuple):
     mask: Pixels
     opacity: Floats  # of the moved tissue, from 0 to 1
     spots: list[Spot]
+    laid: set[int]  # the positions, among the lesions offered, of those that reached the leaf
 
 
 def move_lesions(
@@ -45,7 +46,7 @@ def move_lesions(
 ) -> Moved:
     """Only the host's leaf changes. It gets a few of the lesions, or with `as_found` each one, whole."""
     photo, mask, opacity = host.photo.astype(np.float32), host.mask.copy(), np.zeros(host.mask.shape, "f4")
-    side, leaf, spots = host.side, (host.mask > 0).view(np.uint8), []
+    side, leaf, spots, laid = host.side, (host.mask > 0).view(np.uint8), [], set()
     depth = cv2.distanceTransform(np.pad(leaf, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     places = np.argwhere((depth >= 0.15 * depth.max()) & (mask == LEAF))
     tissue, direction = _local_colour(host, 0.04 * side), axis_of(leaf)[0]
@@ -69,12 +70,14 @@ def move_lesions(
         colours = _relit(pixels[part], lesion.green, tissue[y, x], host.photo[box], tissue[box])
         photo[box] += alpha[..., None] * (colours - photo[box])
         opacity[box] = np.maximum(opacity[box], alpha)
+        if alpha.any():
+            laid.add(number)
         if (new := shown & (mask[box] == LEAF)).any():
             mask[box][new] = LESION
             spots.append(Spot(x, y, max(cv2.boundingRect(inside)[2:])))
         if (wanted := wanted - int(new.sum())) <= 0:
             break
-    return Moved(photo.round().clip(0, 255).astype(np.uint8), mask, opacity, spots)
+    return Moved(photo.round().clip(0, 255).astype(np.uint8), mask, opacity, spots, laid)
 
 
 def _local_colour(host: MaskedPhoto, reach: float) -> Floats:

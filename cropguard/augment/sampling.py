@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
@@ -55,7 +55,7 @@ class Candidate(NamedTuple):
     guide: Row  # of the class to make
     number: int  # within that class
     seed: int
-    others: tuple[Row, ...] = ()  # that give lesions beside the guide
+    others: tuple[Row, ...] = ()  # that may give lesions beside the guide
 
 
 class Made(NamedTuple):
@@ -65,6 +65,7 @@ class Made(NamedTuple):
     thumbnail: Tensor | None  # none where it would be too small to show what differs
     fault: str | None  # that its pixels show
     mask: Pixels | None = None
+    guides: Sequence[Row] = ()  # whose symptoms it shows
 
 
 class Outcome(NamedTuple):
@@ -74,6 +75,7 @@ class Outcome(NamedTuple):
     features: Tensor
     thumbnail: Tensor | None
     preview: bytes | None
+    guides: Sequence[Row] = ()
 
 
 @dataclass
@@ -105,7 +107,7 @@ class Harvest:
             self.dropped[fault] += 1
         else:
             self.kept.append(outcome.row)
-            self.guides.append([it.path for it in (outcome.candidate.guide, *outcome.candidate.others)])
+            self.guides.append([it.path for it in outcome.guides])
         if len(self.features) < MOST_FOR_KID:
             self.features.append(outcome.features)
         if outcome.preview:
@@ -214,9 +216,9 @@ class Sampler(LightningModule):
 
     def _moved(self, candidate: Candidate) -> Made:
         source, orientation, guide, _, seed, others = candidate
-        host, donors, moved = self.gan(source, [guide, *others], orientation, self.first, seed)
+        host, donors, picture, moved = self.gan(source, [guide, *others], orientation, self.first, seed)
         fault = moving_fault(host, moved.photo, moved.mask)
-        return Made(moved.photo, (host, donors), source, None, fault, moved.mask)
+        return Made(moved.photo, (host, picture), source, None, fault, moved.mask, donors)
 
     def _generated(self, candidate: Candidate) -> Made:
         with torch.autocast(self.device.type, enabled=False):  # bf16 has too few digits for 256 grey levels
@@ -247,12 +249,12 @@ class Sampler(LightningModule):
             )
         shown = preview(*made.real, made.image) if candidate.number < PREVIEWS else None
         thumbnail = None if made.thumbnail is None else made.thumbnail.half()
-        return Outcome(candidate, fault, row, features.clone(), thumbnail, shown)
+        return Outcome(candidate, fault, row, features.clone(), thumbnail, shown, made.guides)
 
 
 @torch.inference_mode()
 def _translated(candidate: Candidate, painting: Painting) -> Made:
     source, result = painting.source, painting.small()
     fault = pixel_fault(source.small, painting.guide.small, result, source.small_leaf)
-    thumbnail = F.adaptive_avg_pool2d(result, THUMBNAIL)
-    return Made(painting.full(), (source.untouched,), candidate.source, thumbnail, fault)
+    thumbnail, guides = F.adaptive_avg_pool2d(result, THUMBNAIL), [candidate.guide]
+    return Made(painting.full(), (source.untouched,), candidate.source, thumbnail, fault, guides=guides)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from io import BytesIO
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +34,12 @@ def preview(*pictures: Pixels) -> bytes:
 
 
 def mosaic(pictures: Sequence[Pixels]) -> Pixels:
-    """In a square grid, which repeats them if they do not fill it."""
-    across = math.ceil(len(pictures) ** 0.5)
-    tiles = cycle([resize(pixels, SIDE // across, SIDE // across) for pixels in pictures])
-    return np.vstack([np.hstack(list(islice(tiles, across))) for _ in range(across)])
+    """In a square grid, which is white where they do not fill it."""
+    across = max(1, math.ceil(len(pictures) ** 0.5))
+    side = SIDE // across
+    tiles = [resize(pixels, side, side) for pixels in pictures]
+    tiles += [np.full((side, side, 3), 255, np.uint8)] * (across**2 - len(tiles))
+    return np.vstack([np.hstack(tiles[n : n + across]) for n in range(0, len(tiles), across)])
 
 
 def save_sheet(path: Path, previews: Mapping[str, Sequence[tuple[str | None, bytes]]]) -> None:

@@ -90,7 +90,7 @@ def _before_and_after(task: Gan, sources: list[Row], guides: list[Row]) -> list[
     if task.design.moves:
         mover = Mover(task.design, averaged[1])
         made = (mover(source, guides, 0, "none", seed) for seed, source in enumerate(sources))
-        return [(host, donors, moved.photo) for host, donors, moved in made]
+        return [(it.host, it.donors_picture, it.moved.photo) for it in made]
     painter, rng = Painter(task.design, *averaged), np.random.default_rng(0)
     both = (painter.canvases(*rows, 0, "none", rng) for rows in zip(sources, guides, strict=True))
     source_canvases, guide_canvases = zip(*both, strict=True)

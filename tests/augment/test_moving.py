@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,6 +14,7 @@ from cropguard.augment.lesions import MaskedPhoto, axis_of, lesions_of, with_fil
 from cropguard.augment.moving import Mover
 from cropguard.augment.placing import move_lesions
 from cropguard.augment.screening import moving_fault
+from cropguard.augment.sheets import GAP, SIDE
 from cropguard.augment.stage import augment
 from cropguard.augment.stock import NothingToMove
 from cropguard.data.manifest import Manifest, Row
@@ -41,7 +43,7 @@ def moves(host, donor, count=30):
 
 def test_lesions_stay_on_the_leaf_keep_their_hue_and_bring_none_of_their_own_leaf():
     host = leaf(PALE)
-    for photo, mask, opacity, _ in moves(host, leaf(DARK, (8, 8))):
+    for photo, mask, opacity, *_ in moves(host, leaf(DARK, (8, 8))):
         assert np.array_equal(photo[opacity == 0], host.photo[opacity == 0])
         assert np.array_equal(mask > 0, host.mask > 0) and not opacity[mask == 0].any()
         red, green, blue = np.median(photo[mask == 2], axis=0)
@@ -129,6 +131,28 @@ def test_the_command_puts_lesions_on_the_farms_leaves_and_says_what_it_cannot_mo
     assert not Path("out/last.ckpt").exists() and Image.open("out/contact-sheet.png").width > 12 * 176
 
 
+def test_the_table_and_the_sheet_name_exactly_the_donors_whose_lesions_an_image_has():
+    colours = {"red": (220, 0, 0), "blue": (0, 0, 220), "yellow": (220, 220, 0), "purple": (220, 0, 220)}
+    rows = list(rows_of("healthy", "farm", leaf(PALE)))
+    for name, colour in colours.items():
+        rows += rows_of("rust", name, leaf(DARK, (6, 6), colour=colour), count=1)
+    Manifest(rows).save(Path("real/manifest.csv"))
+
+    def seen(pixels):
+        return {name for name, it in colours.items() if (abs(pixels - np.array(it)).max(2) < 50).sum() > 3}
+
+    folder = augment(Source(Path("real")), gan="none", pretrained=False, count=12).folder
+    images, listed = moved_rows(folder), defaultdict(set)
+    for it in tiny.table(folder / "guides.csv"):
+        listed[Path(it["path"]).name].add(Path(it["guide"]).name.split("-")[0])
+    assert listed == {row.path.name: seen(read_photo(row.path)) for row in images}
+    assert {1, 2} <= set(map(len, listed.values()))
+    sheet = read_photo(folder / "contact-sheet.png")
+    for column, row in enumerate(images[:4]):
+        left = GAP + column * (3 * SIDE + GAP) + SIDE
+        assert seen(sheet[:, left : left + SIDE]) == listed[row.path.name]
+
+
 def test_a_named_target_is_moved_whatever_its_name_and_no_lesions_at_all_is_an_error(farm):
     settings = {"gan": "none", "pretrained": False, "count": 1}
     assert list(augment(farm, targets=["wilt"], output=Path("out"), **settings).classes) == ["wilt"]
@@ -178,7 +202,7 @@ def test_the_generator_changes_the_lesions_and_nothing_else(farm):
     fitter = design.generator()
 
     def made(generator):
-        return Mover(design, generator)(rows[0], rows[6:9], 0, "none", 0)[2]
+        return Mover(design, generator)(rows[0], rows[6:9], 0, "none", 0).moved
 
     pasted = made(None)
     assert np.array_equal(made(fitter).photo, pasted.photo)
