@@ -19,6 +19,21 @@ def test_a_crop_named_in_one_disease_is_everyones():
     assert choose_routes(["Cucumber mosaic", "healthy"]) == [("healthy", "Cucumber mosaic")]
 
 
+@pytest.mark.parametrize("routes_of", [choose_routes, hosting_routes])
+@pytest.mark.parametrize(
+    "routes",
+    [
+        [("Fig healthy", "Fig rust"), ("Pear healthy", "Pear scab")],
+        [("Apple healthy", "Apple scab"), ("healthy_fig_leaf", "fig_leaf_rust")],
+        [("Sweet gum healthy", "Sweet gum spot"), ("Sweet potato healthy", "Sweet potato scab")],
+        [("Field healthy", "Apple scab")],
+        [("healthy", "Fig rust"), ("healthy", "Leaf spot")],
+    ],
+)
+def test_an_unfamiliar_crop_is_known_by_its_healthy_class(routes_of, routes):
+    assert routes_of(sorted(set().union(*routes))) == routes
+
+
 def test_the_user_chooses():
     assert choose_routes(["a", "b", "healthy"], sources=["A"]) == [("a", "b")]
     assert choose_routes(["0", "1", "2"], sources=["0"]) == [("0", "1"), ("0", "2")]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # Each crop's usual English name, with the other words that name it.
 _CROPS = {
@@ -55,6 +55,21 @@ def crop_of(label: str) -> str | None:
         return _CROP_OF_WORD[words[0]]
     crop, separator, _ = label.partition("___")
     return crop.replace("_", " ").strip().casefold() or None if separator else None
+
+
+def crops_named_by_health(labels: Collection[str]) -> dict[str, str]:
+    """For crops that `crop_of` does not know: `Fig healthy` shows that `Fig rust` starts with its crop."""
+    words = {
+        label: [word for word in _words(label) if word not in _HEALTHY | _LEAF and not word.isdigit()]
+        for label in labels
+        if not crop_of(label)
+    }
+    crops = {}
+    for start in sorted(words[label] for label in words if is_healthy(label) and words[label]):
+        alike = [label for label in words if words[label][: len(start)] == start]
+        if not all(map(is_healthy, alike)):  # or it may name a place, as in `Field healthy`
+            crops |= dict.fromkeys(alike, " ".join(start))
+    return crops
 
 
 def is_healthy(label: str) -> bool:

@@ -2,7 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from cropguard.data.labels.class_names import crop_of, is_condition, is_healthy, match_classes
+from cropguard.data.labels.class_names import (
+    crop_of,
+    crops_named_by_health,
+    is_condition,
+    is_healthy,
+    match_classes,
+)
 from cropguard.errors import UsageError
 from cropguard.wording import option, some
 
@@ -69,7 +75,7 @@ def hosting_routes(
 
 def crops_of(classes: Sequence[str]) -> dict[str, str | None]:
     """Where the names mention one crop only, as in `healthy` and `Tomato mosaic`, all are of that crop."""
-    crops = {name: crop_of(name) for name in classes}
+    crops = {name: crop_of(name) for name in classes} | crops_named_by_health(classes)
     named = set(crops.values()) - {None}
     return dict.fromkeys(classes, named.pop()) if len(named) == 1 else crops
 
