@@ -62,6 +62,7 @@ def take_stock(photos: Mapping[str, list[Row]], routes: Sequence[Route], named: 
     for target in targets:
         donors = [row for row in tried[target] if fitness[row][0]]
         hosts = [row for source, end in routes if end == target for row in offered[source] if fitness[row][1]]
+        hosts = [row for row in hosts if row.dataset not in diseased] or hosts  # among healthy classes too
         if len(donors) < LEAST_DONORS * len(tried[target]):
             stock.unmoved[target] = f"lesions were found in only {len(donors)} of {len(tried[target])} photos"
         elif not hosts:

@@ -16,8 +16,9 @@ from cropguard.augment.placing import move_lesions
 from cropguard.augment.screening import moving_fault
 from cropguard.augment.sheets import GAP, SIDE
 from cropguard.augment.stage import augment
-from cropguard.augment.stock import NothingToMove
-from cropguard.data.manifest import Manifest, Row
+from cropguard.augment.stock import NothingToMove, take_stock
+from cropguard.data.labels.routes import hosting_routes
+from cropguard.data.manifest import Manifest, Row, by_class
 from cropguard.data.modules.photos import PhotoDataModule
 from cropguard.data.photo.reading import read_mask, read_photo
 from cropguard.data.source import Source
@@ -151,6 +152,14 @@ def test_the_table_and_the_sheet_name_exactly_the_donors_whose_lesions_an_image_
     for column, row in enumerate(images[:4]):
         left = GAP + column * (3 * SIDE + GAP) + SIDE
         assert seen(sheet[:, left : left + SIDE]) == listed[row.path.name]
+
+
+def test_the_farms_leaves_are_the_only_hosts_though_the_lab_names_its_healthy_class_otherwise():
+    farm = list(rows_of("healthy", "farm", leaf(PALE)))
+    lab = [*rows_of("Apple healthy", "lab", leaf(DARK)), *rows_of("Apple rust", "lab", leaf(DARK, (8, 8)))]
+    photos = by_class([*farm, *lab])
+    hosts = take_stock(photos, hosting_routes(sorted(photos)), named=False).hosts
+    assert set(hosts["Apple rust"]) == set(farm)
 
 
 def test_a_named_target_is_moved_whatever_its_name_and_no_lesions_at_all_is_an_error(farm):
