@@ -167,6 +167,13 @@ def _make(
     if gan.design.moves if gan else settings.moves:
         stock = take_stock(photos, routes, named=bool(settings.targets or gan))
         routes = [route for route in routes if route[1] in stock.donors]
+        if alone := [target for source, target in routes if source == target]:
+            log.warning(
+                "No healthy class is of the same crop as %s, so each takes only its own lesions. If you have "
+                "healthy leaves, name their class as in `Apple healthy`, or give it with %s.",
+                some(alone),
+                option("sources"),
+            )
     if settings.gan == "none":
         gan = Mover(GanSpec(classes=sorted(set().union(*routes)), routes=routes, gan="none", moves=True))
     sizes = {label: len(rows) for label, rows in photos.items()}

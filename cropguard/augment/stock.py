@@ -48,6 +48,11 @@ class Stock:
 
 def take_stock(photos: Mapping[str, list[Row]], routes: Sequence[Route], named: bool) -> Stock:
     """`named`: the user chose the targets, so their names rule nothing out."""
+    if not routes:
+        raise NothingToMove(
+            f"Every class is healthy, so there are no lesions to move. Add diseased photos with "
+            f"{option('data.also')}."
+        )
     stock = Stock()
     for target in dict.fromkeys(target for _, target in routes):
         if not named and _WHOLE_LEAF.search(target):

@@ -162,6 +162,22 @@ def test_the_farms_leaves_are_the_only_hosts_though_the_lab_names_its_healthy_cl
     assert set(hosts["Apple rust"]) == set(farm)
 
 
+def test_healthy_leaves_that_no_disease_can_use_are_not_passed_over_in_silence(cli):
+    rows = [*rows_of("healthy", "farm", leaf(PALE)), *rows_of("Grape healthy", "lab", leaf(DARK))]
+    command = "augment", "--gan=none", "--data.root=real", "--pretrained=false", "--count=1"
+    Manifest(rows).save(Path("real/manifest.csv"))
+    outcome = cli(*command)
+    assert outcome.status == 2 and "Every class is healthy" in outcome.err and "--data.also" in outcome.err
+    rows += [
+        *rows_of("Apple rust", "lab", leaf(DARK, (8, 8))),
+        *rows_of("Bean rust", "lab", leaf(DARK, (9, 9))),
+    ]
+    Manifest(rows).save(Path("real/manifest.csv"))
+    outcome = cli(*command)
+    assert outcome.status == 0
+    assert "No healthy class is of the same crop as Apple rust" in outcome.err and "Bean rust" in outcome.err
+
+
 def test_a_named_target_is_moved_whatever_its_name_and_no_lesions_at_all_is_an_error(farm):
     settings = {"gan": "none", "pretrained": False, "count": 1}
     assert list(augment(farm, targets=["wilt"], output=Path("out"), **settings).classes) == ["wilt"]
