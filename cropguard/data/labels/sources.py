@@ -44,10 +44,14 @@ def confounds(photos: Iterable[tuple[str, str]]) -> Confounds:
     crops = crops_of(sorted(datasets_of))
     for label, crop in crops.items():
         datasets_of_crop[crop] |= datasets_of[label]
+    # Among several crops, a dataset of plain `healthy` photos is of one of them, though its name hides which.
+    whole_datasets = {min(labels) for labels in classes_in.values() if len(labels) == 1}
+    of_any_crop = {label for label in whole_datasets if crops[label] is None and is_healthy(label)}
     rivalled = [
         label
         for label, crop in crops.items()
-        if len(datasets_of_crop[crop]) > 1 and list(crops.values()).count(crop) > 1
+        if (len(datasets_of_crop[crop]) > 1 and list(crops.values()).count(crop) > 1)
+        or (label in of_any_crop and len(classes_in) > 1)
     ]
     one_source = {label: min(datasets_of[label]) for label in rivalled if len(datasets_of[label]) == 1}
     gives_away = {

@@ -21,6 +21,11 @@ LAB = [("lab", "healthy"), ("lab", "rust")]
         ([*LAB, ("web", "rust")], {"healthy": "lab"}, {}),
         ([*LAB, ("web", "scab")], {"healthy": "lab", "rust": "lab", "scab": "web"}, {"scab": "web"}),
         ([("a", "Bean rust"), ("a", "Bean healthy"), ("b", "Rice blast"), ("b", "Rice healthy")], {}, {}),
+        (
+            [("web", "Bean rust"), ("web", "Rice blast"), ("farm", "healthy")],
+            {"healthy": "farm"},
+            {"healthy": "farm"},
+        ),
     ],
 )
 def test_confounds(photos, one_source, gives_away):
