@@ -31,6 +31,7 @@ from cropguard.tasks.fitting import fit
 from cropguard.tasks.recipe import load_recipe
 
 LAB_PHOTOS, HOSTS, SCORED = 25, 50, 100  # of a class
+OWN_PHOTOS = 600
 CLASSIFIERS = {
     "dino": ("field.yaml", {"model.backbone_args": {"encoder": "vit_small_patch14_dinov2.lvd142m"}}),
     "default": ("default.yaml", {}),
@@ -87,6 +88,16 @@ def prepare(crop, data, farm, work):
     Manifest(scored).save(work / "scored.csv")
     source = Source(work / "web", also=(work / "lab", work / "farm"), test=0, earlier_split="none")
     return source.manifest().save(work / "real" / MANIFEST)
+
+
+def farms_own(work):
+    """The ceiling for any images: real, labelled photos of the farm, other than those scored."""
+    if not (stored := work / "own" / MANIFEST).exists():
+        rows = Source(work / "ccmt", val=0, test=0.6, earlier_split="none").manifest().select("train")
+        scored = {row.content for row in Manifest.load(work / "scored.csv")}
+        assert not scored & {row.content for row in rows}
+        Manifest(fair_sample(rows, OWN_PHOTOS)).save(stored)
+    return stored.parent
 
 
 def images(gan, seed, minutes, work):
@@ -154,7 +165,7 @@ def main():
     parser.add_argument("--farm", type=Path)
     parser.add_argument("--gans", nargs="*", default=["none", "iar"])
     parser.add_argument("--minutes", type=float, default=3)
-    parser.add_argument("--classifier", choices=CLASSIFIERS, default="dino")
+    parser.add_argument("--classifier", choices=CLASSIFIERS, default="default")
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     work, seeds = options.work.resolve(), range(options.seeds)
@@ -177,6 +188,9 @@ def main():
                 print(f"  {gate(trained(work / 'real', options.classifier, seed), run)}")
             print(f"  KID by seed: {np.round([kid(root, judge) for root in roots], 3)}", flush=True)
         found[gan] = right
+    if options.crop == "maize":
+        right = hits(trained(farms_own(work), options.classifier, 0), scored)[None]
+        print(f"trained on the farm's own labelled photos: {shown(accuracy(right, groups))}")
 
 
 if __name__ == "__main__":
