@@ -64,7 +64,7 @@ def crops_named_by_health(labels: Collection[str]) -> dict[str, str]:
         for label in labels
         if not crop_of(label)
     }
-    crops = {}
+    crops: dict[str, str] = {}
     for start in sorted(words[label] for label in words if is_healthy(label) and words[label]):
         alike = [label for label in words if words[label][: len(start)] == start]
         if not all(map(is_healthy, alike)):  # or it may name a place, as in `Field healthy`
