@@ -60,14 +60,14 @@ def take_stock(photos: Mapping[str, list[Row]], routes: Sequence[Route], named: 
     routes = [route for route in routes if route[1] not in stock.unmoved]
     targets = sorted({target for _, target in routes})
     diseased = {row.dataset for target in targets for row in photos[target]}
-    offered = {source: _at_home(photos[source], diseased) for source, _ in routes}
+    offered = {source: fair_sample(_at_home(photos[source], diseased), MOST_PHOTOS) for source, _ in routes}
     tried = {target: fair_sample(photos[target], MOST_PHOTOS) for target in targets}
     rows = list(dict.fromkeys(row for part in (*offered.values(), *tried.values()) for row in part))
     fitness = dict(zip(rows, parallel_map(_gives_and_takes, rows, "Finding lesions"), strict=True))
     for target in targets:
         donors = [row for row in tried[target] if fitness[row][0]]
         hosts = [row for source, end in routes if end == target for row in offered[source] if fitness[row][1]]
-        hosts = [row for row in hosts if row.dataset not in diseased] or hosts  # among healthy classes too
+        hosts = _at_home(hosts, diseased)  # among healthy classes too
         if len(donors) < LEAST_DONORS * len(tried[target]):
             stock.unmoved[target] = f"lesions were found in only {len(donors)} of {len(tried[target])} photos"
         elif not hosts:
@@ -85,7 +85,7 @@ def take_stock(photos: Mapping[str, list[Row]], routes: Sequence[Route], named: 
 
 def _at_home(rows: list[Row], diseased: set[str]) -> list[Row]:
     """A dataset with no diseased photos is the one that needs lesions, so its leaves come alone."""
-    return fair_sample([row for row in rows if row.dataset not in diseased] or rows, MOST_PHOTOS)
+    return [row for row in rows if row.dataset not in diseased] or rows
 
 
 def _gives_and_takes(row: Row) -> tuple[bool, bool]:

@@ -57,11 +57,15 @@ def copied(photos, folder):
     return [Path(shutil.copyfile(photo, folder / photo.name)) for photo in photos]
 
 
+def ccmt_split(folder):
+    return Source(folder, val=0, test=0.6, earlier_split="none").manifest()
+
+
 def ccmt_photos(farm, classes, folder):
     """The hosts, and the photos to score. Copies and likely shots of one leaf are on one side only."""
     for label, (*_, name) in classes.items():
         copied(sorted((farm / name).iterdir()), folder / label)
-    rows = Source(folder, val=0, test=0.6, earlier_split="none").manifest()
+    rows = ccmt_split(folder)
     hosts = by_class(rows.select("train"))["Maize healthy"]
     draw = random.Random(0).sample
     scored = [row for part in by_class(rows.select("test")).values() for row in draw(part, SCORED)]
@@ -91,9 +95,9 @@ def prepare(crop, data, farm, work):
 
 
 def farms_own(work):
-    """The ceiling for any images: real, labelled photos of the farm, other than those scored."""
+    """What images can hardly beat: real, labelled photos of the farm, other than those scored."""
     if not (stored := work / "own" / MANIFEST).exists():
-        rows = Source(work / "ccmt", val=0, test=0.6, earlier_split="none").manifest().select("train")
+        rows = ccmt_split(work / "ccmt").select("train")
         scored = {row.content for row in Manifest.load(work / "scored.csv")}
         assert not scored & {row.content for row in rows}
         Manifest(fair_sample(rows, OWN_PHOTOS)).save(stored)

@@ -12,10 +12,10 @@ from harness import CROPGUARD, cold_start, enlarge_photos, epoch_seconds, link_p
 
 
 def megapixels(folder: Path, count: int = 96) -> None:
-    folder = folder.resolve()
+    photos = spread(folder, count)
     for size in ((256, 256), (4000, 3000)):
         with cold_start():
-            path = next(enlarge_photos(spread(folder, count), Path("data"), size).glob("*/*"))
+            path = next(enlarge_photos(photos, Path("data"), size).glob("*/*"))
             run = timed(
                 *CROPGUARD,
                 "fit",
